@@ -21,10 +21,10 @@ from benchmarks.memory import peak_megabytes, worker_of
 from benchmarks.report import print_table
 from rollseal.app import open_store
 from rollseal.config import read_settings
-from rollseal.keyfile import LiveKeys
+from rollseal.ledger.key_file import LiveKeys
 from rollseal.ledger.ledger import Caller, Ledger
-from rollseal.ledger.rolls import roll_dice
-from rollseal.ledger.wishes import DiceWish
+from rollseal.ledger.rolls.dice import roll_dice
+from rollseal.ledger.rolls.inputs import DiceInput
 from rollseal.store import Change, Key, Store
 from tests.support.servers import ROLLSEAL, RedisServer, Service
 
@@ -103,7 +103,7 @@ def filled(service: Service, length: int) -> Table:
     book = Draftbook(open_store(settings))
     ledger = Ledger(book, LiveKeys(settings.key_file), settings.issuer, settings.keep_seconds)
     for sequence in range(1, length + 1):
-        roll_dice(ledger, Caller(table.token), DiceWish(notation="4d6kh3", table=table.id))
+        roll_dice(ledger, Caller(table.token), DiceInput(notation="4d6kh3", table=table.id))
         if sequence % 1000 == 0:
             book.flush()
     book.flush()

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from rollseal.dice.odds import Odds
     from rollseal.receipts.verification import Verification
     from rollseal.rules.odds import CharacterOdds
-    from rollseal.rules.reading import StatBlockReading
     from rollseal.rules.result import CharacterResult
     from rollseal.rules.ruleset import RuleSet
+    from rollseal.stat_blocks import StatBlockReading
 
 __version__ = "0.1.0"
 __all__ = [
@@ -90,10 +90,10 @@ def read_stat_block(
     text: str, ruleset: str | RuleSet | Mapping[str, object] = "palladium"
 ) -> StatBlockReading:
     """How `character` would read this stat block, and which of its text it would not apply."""
-    from rollseal.rules import reading
+    from rollseal import stat_blocks
     from rollseal.rules.orders import read_ruleset
 
-    return reading.read_stat_block(text, read_ruleset(ruleset).attributes).reading
+    return stat_blocks.read_stat_block(text, read_ruleset(ruleset).attributes).reading
 
 
 def verify(receipt: str, keys: Mapping[str, object], *, ticket: str | None = None) -> Verification:

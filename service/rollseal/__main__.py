@@ -1,5 +1,5 @@
 import sys
 
-from rollseal.cli import main
+from rollseal.cli.main import main
 
 sys.exit(main())

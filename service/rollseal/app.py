@@ -8,14 +8,14 @@ from rollseal import web
 from rollseal.api.application import Application
 from rollseal.api.call import Call, Service
 from rollseal.api.edge import Edge
-from rollseal.api.heavy import HeavyRequests
 from rollseal.api.spec import add_api
 from rollseal.config import Settings
-from rollseal.keyfile import LiveKeys
-from rollseal.ledger.answers import ShownRoll
+from rollseal.ledger.key_file import LiveKeys
 from rollseal.ledger.ledger import Caller, Ledger
-from rollseal.ledger.rate_limit import Rate, RateLimit
-from rollseal.ledger.rolls import look_up
+from rollseal.ledger.rolls.answers import ShownRoll
+from rollseal.ledger.rolls.dice import look_up
+from rollseal.load.heavy import HeavyRequests
+from rollseal.load.rate_limit import Rate, RateLimit
 from rollseal.receipts.encoding import sha256_hex
 from rollseal.store import Store
 from rollseal.store.redis_backend import RedisBackend

@@ -73,6 +73,10 @@ class ConflictError(RollsealError):
     code = "conflict"
 
 
+class StaleCommitmentError(ConflictError):
+    code = "stale-commitment"
+
+
 class TicketExpiredError(RollsealError):
     code = "ticket-expired"
 

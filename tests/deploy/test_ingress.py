@@ -2,7 +2,7 @@
 
 from rollseal.app import create_app
 from rollseal.config import read_settings
-from rollseal.startup import prepare
+from rollseal.server.startup import prepare
 from tests.deploy.tools import only
 
 PRIVATE = {"/metrics", "/readyz"}

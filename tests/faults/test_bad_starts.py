@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from rollseal.keyfile import create_keyring
+from rollseal.ledger.key_file import create_keyring
 from tests.support.redis_setups import GuardedRedis
 from tests.support.servers import ROLLSEAL, Service, environment
 
@@ -80,7 +80,7 @@ def test_a_key_file_lost_from_beside_its_rolls(complaint, tmp_path):
 
 def test_the_master_leaves_redis_for_gevent_to_patch(tmp_path, redis_server):
     script = (
-        "import sys, rollseal.server as server, rollseal.config as config\n"
+        "import sys, rollseal.server.serve as server, rollseal.config as config\n"
         "server.prepare(config.read_settings())\n"
         "sys.exit('redis' in sys.modules)"
     )

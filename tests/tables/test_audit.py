@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from rollseal.keyfile import read_keyring
+from rollseal.ledger.key_file import read_keyring
 from rollseal.receipts.audit import PlayerTally, audit
 from rollseal.receipts.jws import HEADS, RECEIPTS, Signer
 from rollseal.receipts.public_keys import PublicKeys

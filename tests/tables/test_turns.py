@@ -8,7 +8,7 @@ import pytest
 from rollseal.app import open_store
 from rollseal.config import read_settings
 from rollseal.errors import ConflictError
-from rollseal.ledger import table_turns
+from rollseal.ledger.tables import table_turns
 from tests.support.servers import eventually
 
 

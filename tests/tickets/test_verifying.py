@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from rollseal.dice.stream import Stream
-from rollseal.keyfile import read_keyring
+from rollseal.ledger.key_file import read_keyring
 from rollseal.receipts.jws import RECEIPTS, Signer
 from rollseal.rules.orders import order_dice
 from tests.support.tables import GameMaster, sha256

@@ -17,7 +17,7 @@ from werkzeug.exceptions import (
 )
 
 from rollseal.errors import InvalidRequestError
-from rollseal.shapes import unknown_field
+from rollseal.rules.typed_data import unknown_field
 
 MAX_BODY_BYTES = 2_000_000
 MAX_BODY_VALUES = 100_000

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from rollseal.errors import ForbiddenError, InvalidRequestError, TokenMissingError
 from rollseal.ledger.ledger import Caller, Ledger
-from rollseal.ledger.rate_limit import RateLimit, Tab
 from rollseal.ledger.retries import Retry
+from rollseal.load.rate_limit import Charges, RateLimit
 from rollseal.receipts.encoding import sha256_hex
 
 IDEMPOTENCY_KEY = re.compile(r"[!-~]{20,200}")
@@ -35,12 +35,12 @@ class Call:
         sent = environ.get("HTTP_X_API_KEY")
         known = sent and sha256_hex(sent) in service.api_key_hashes
         self._api_key: str | None = sent if known else None
-        tab = Tab(service.rate_limit, self.who()) if service.rate_limit else None
-        self.caller = Caller(_bearer_token(environ.get("HTTP_AUTHORIZATION")), tab=tab)
+        charges = Charges(service.rate_limit, self.who()) if service.rate_limit else None
+        self.caller = Caller(_bearer_token(environ.get("HTTP_AUTHORIZATION")), charges=charges)
 
     def charge(self, cost: int = 1) -> None:
-        if self.caller.tab:
-            self.caller.tab.charge(cost)
+        if self.caller.charges:
+            self.caller.charges.charge(cost)
 
     def who(self) -> str:
         return f"key {self._api_key}" if self._api_key else self._address()
@@ -66,7 +66,7 @@ class Call:
             )
         token = self.caller.token
         retry = Retry((key, self._api_key, token), (self._environ["PATH_INFO"], body), answer_shape)
-        self.caller = Caller(token, retry, self.caller.tab)
+        self.caller = Caller(token, retry, self.caller.charges)
 
     def _address(self) -> str:
         address: str = self._environ.get("REMOTE_ADDR", "")

@@ -11,7 +11,7 @@ from rollseal.dice.stream import MAX_SEED_NUMBER, read_seed
 from rollseal.rules.builtin import RULESETS
 from rollseal.rules.options import Options
 from rollseal.rules.ruleset import RuleSet
-from rollseal.shapes import shaped
+from rollseal.rules.typed_data import shaped
 
 MAX_CONTEXT_BYTES = 4096
 MAX_CONTEXT_DEPTH = 8

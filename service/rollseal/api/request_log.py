@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import gevent
 from msgspec import Struct
 
-from rollseal import logs
+from rollseal.api import logs
 from rollseal.api.metrics import request_seconds
 
 _LINES_A_WRITE = 12  # a pipe keeps a write whole only up to 4 KB

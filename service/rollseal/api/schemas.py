@@ -24,9 +24,9 @@ from rollseal.api.fields import (
 )
 from rollseal.dice.stream import MAX_SEED_LENGTH
 from rollseal.errors import InvalidRequestError
-from rollseal.ledger.turns import give_way
-from rollseal.ledger.wishes import CharacterWish, DiceWish
-from rollseal.shapes import unknown_field
+from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
+from rollseal.load.pacing import give_way
+from rollseal.rules.typed_data import unknown_field
 
 MAX_BATCH = 1000
 MAX_TICKET_SECONDS = 365 * 24 * 60 * 60
@@ -109,15 +109,15 @@ class DiceOrCharacter:
             "oneOf": [ref(dice.__name__), ref(character.__name__)],
         }
 
-    def wish(self, data: object, within: str | None = None) -> DiceWish | CharacterWish:
+    def wish(self, data: object, within: str | None = None) -> DiceInput | CharacterInput:
         try:
             if isinstance(data, dict) and not self._only_dice.isdisjoint(data):
-                return DiceWish(**load(self._dice, data))
+                return DiceInput(**load(self._dice, data))
             # A misspelt `notation` gets here, so the advice must cover the dice's fields too.
             for name in data if isinstance(data, dict) else ():
                 if name not in self._fields:
                     raise unknown_field(name, self._fields)
-            return CharacterWish(**load(self._character, data))
+            return CharacterInput(**load(self._character, data))
         except InvalidRequestError as error:
             raise error.within(within) if within else error from None
 
@@ -134,7 +134,7 @@ class _Wishes(Read):
         "maxItems": MAX_BATCH,
     }
 
-    def read(self, value: Any) -> list[DiceWish | CharacterWish]:
+    def read(self, value: Any) -> list[DiceInput | CharacterInput]:
         if not isinstance(value, list) or not 0 < len(value) <= MAX_BATCH:
             raise ValidationError(f"Expected a list of 1 to {MAX_BATCH:,} requests.")
         wishes = []
@@ -147,7 +147,7 @@ class _Wishes(Read):
 class _OneWish(Read):
     json_schema: ClassVar = _SPECIFIED.json_schema
 
-    def read(self, value: Any) -> DiceWish | CharacterWish:
+    def read(self, value: Any) -> DiceInput | CharacterInput:
         return _SPECIFIED.wish(value, "request")
 
 

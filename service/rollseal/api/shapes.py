@@ -11,7 +11,14 @@ from rollseal.dice.odds import Odds
 from rollseal.dice.result import TermDieFate
 from rollseal.dice.stream import MAX_SEED_LENGTH, MAX_SEED_NUMBER
 from rollseal.dice.tree import DieKind
-from rollseal.ledger.answers import Character, CharacterRoll, DiceRoll, HiddenRoll, Roll, ShownRoll
+from rollseal.ledger.rolls.answers import (
+    Character,
+    CharacterRoll,
+    DiceRoll,
+    HiddenRoll,
+    Roll,
+    ShownRoll,
+)
 from rollseal.ledger.tickets import AnyTicket, Ticket
 from rollseal.receipts.claims import Approver, Claims, Context, Origin
 from rollseal.receipts.public_keys import Jwk, PublicKeys

@@ -143,3 +143,4 @@ class Expression(Struct, frozen=True):
     work: int  # an upper estimate of the nodes, dice and modifier steps in one roll
     template: str  # the chat line, with %s for each throw and group as it ends, then the total
     captions: tuple[Caption, ...]  # in that same order
+    secrecy: Literal["open", "hidden", "blind"] = "open"  # what its chat command asks for

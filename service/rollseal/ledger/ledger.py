@@ -9,10 +9,10 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from rollseal.errors import RollsealError, StoreUnavailableError
-from rollseal.ledger.rate_limit import Tab
 from rollseal.ledger.retries import Retry
-from rollseal.ledger.table_turns import in_turn
-from rollseal.ledger.watch import Watch
+from rollseal.ledger.tables.table_turns import in_turn
+from rollseal.ledger.tables.watch import Watch
+from rollseal.load.rate_limit import Charges
 from rollseal.receipts.claims import Receipt, Signed
 from rollseal.receipts.jws import Signer
 from rollseal.receipts.public_keys import PublicKeys, Purpose
@@ -35,7 +35,7 @@ class Caller(Struct, frozen=True):
 
     token: str | None = None
     retry: Retry | None = None
-    tab: Tab | None = None
+    charges: Charges | None = None
 
 
 class Ledger:
@@ -60,7 +60,7 @@ class Ledger:
             return self._commit(caller, in_turn(self.store, table, draft))
 
     def _commit(self, caller: Caller, draft: Callable[[], Draft[A]]) -> A:
-        retry, tab, deadline = caller.retry, caller.tab, time.monotonic() + _RACE_SECONDS
+        retry, charges, deadline = caller.retry, caller.charges, time.monotonic() + _RACE_SECONDS
         first: A
         while time.monotonic() < deadline:
             try:
@@ -73,12 +73,12 @@ class Ledger:
                 raise
             if retry:
                 changes.append(retry.remember(answer))
-            if tab:
-                tab.owe_for(changes)
+            if charges:
+                charges.owe_for(changes)
             if self.store.write(changes):
                 return answer
-            if tab:
-                tab.owe_for(())
+            if charges:
+                charges.owe_for(())
             if retry and (first := retry.first_answer(self.store)):
                 return first
             time.sleep(random.uniform(0, _LONGEST_PAUSE_SECONDS))

@@ -26,14 +26,16 @@ class Retry:
 
     def remember(self, answer: object) -> Change:
         sealed = to_base64url(self._seal.encrypt(msgspec.json.encode(answer)))
-        return Change(self._group, {_NAME: f"{self._request}.{sealed}"}, {_NAME: ""}, KEEP_SECONDS)
+        return Change(
+            self._group, {_NAME: f"{self._request}.{sealed}".encode()}, {_NAME: b""}, KEEP_SECONDS
+        )
 
     def first_answer(self, store: Store) -> Any:
         """None if there has been none."""
         [kept] = store.read([(self._group, _NAME)])
         if kept is None:
             return None
-        request, _, sealed = kept.partition(".")
+        request, _, sealed = kept.decode().partition(".")
         if request != self._request:
             raise KeyReusedError(
                 "This Idempotency-Key was used for another body or route. "

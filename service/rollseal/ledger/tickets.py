@@ -14,11 +14,10 @@ from rollseal.errors import (
     RollsealError,
     TicketExpiredError,
 )
-from rollseal.ledger.answers import Roll
-from rollseal.ledger.entries import Cast, enter, roll_order
 from rollseal.ledger.ledger import Caller, Draft, Ledger
-from rollseal.ledger.records import answer_for, find_record
-from rollseal.ledger.stored import Stored, encode, read_stored
+from rollseal.ledger.rolls.answers import Roll
+from rollseal.ledger.rolls.records import answer_for, find_record
+from rollseal.ledger.rolls.signing import Cast, enter, roll_order
 from rollseal.ledger.tokens import matches, new_id
 from rollseal.receipts.claims import (
     FORMAT,
@@ -31,9 +30,10 @@ from rollseal.receipts.claims import (
 from rollseal.receipts.encoding import sha256_hex
 from rollseal.receipts.jws import TICKETS
 from rollseal.rules.orders import CharacterOrder, Order, reorder_character, reorder_dice
-from rollseal.rules.reading import StatBlockReading
 from rollseal.rules.requests import CharacterRequest, RollRequest
+from rollseal.stat_blocks import StatBlockReading
 from rollseal.store import Change, Key
+from rollseal.store.snapshot import Snapshot, encode, read_snapshot
 
 DEFAULT_LIFE_SECONDS = 7 * 24 * 60 * 60
 _HASHES_OF_NOTHING = (sha256_hex(""), sha256_hex("\n"))  # what an unset shell variable gives
@@ -149,8 +149,8 @@ def _key(ticket_id: str) -> Key:
     return f"ticket:{ticket_id}", "ticket"
 
 
-def _find(ledger: Ledger, ticket_id: str) -> tuple[Stored[_Record], AnyTicketClaims]:
-    record = read_stored(ledger.store, _key(ticket_id), _Record)
+def _find(ledger: Ledger, ticket_id: str) -> tuple[Snapshot[_Record], AnyTicketClaims]:
+    record = read_snapshot(ledger.store, _key(ticket_id), _Record)
     if record is None:
         raise NotFoundError("No ticket has this id.")
     return record, TICKETS.trusted(record.value.ticket)

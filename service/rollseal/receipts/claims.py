@@ -22,13 +22,30 @@ class TicketLink(Struct, frozen=True):
     nonce_hash: str
 
 
-class TableLink(Struct, frozen=True):
-    """A roll's place in a table's log. `previous` is the SHA-256 of the receipt before."""
+class TableLink(Struct, frozen=True, omit_defaults=True):
+    """A roll's place in a table's log. `previous` is the SHA-256 of the receipt before.
+
+    `player` sent the request, and `owner` is the player that the game master sent it for.
+    """
 
     id: str
     sequence: int
     player: str
     previous: str | None
+    owner: str | None = None
+    race: str | None = None
+
+
+class Fair(Struct, frozen=True, omit_defaults=True):
+    """The seed is the secret behind `commitment`, a colon and the caller's nonce.
+
+    In a batch, a colon and `index` follow. `next` is the seat's new commitment; compensation,
+    which draws no dice, has none.
+    """
+
+    commitment: str
+    next: str | None = None
+    index: int | None = None
 
 
 class Signed(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -50,6 +67,8 @@ class Receipt(Signed, frozen=True, kw_only=True, tag_field="kind"):
     context: Context
     ticket: TicketLink | None = None
     table: TableLink | None = None
+    fair: Fair | None = None
+    engine: int = 1
 
 
 class RollClaims(Receipt, frozen=True, kw_only=True, tag="roll"):
@@ -94,6 +113,7 @@ class TicketClaims(Signed, frozen=True, kw_only=True, tag_field="kind"):
     commitment: str
     nonce_hash: str
     context: Context
+    engine: int = 1
 
 
 class RollTicketClaims(TicketClaims, frozen=True, kw_only=True, tag="roll"):
@@ -115,6 +135,9 @@ class StubClaims(Signed, frozen=True, kw_only=True):
     sequence: int
     previous: str | None
     receipt_hash: str
+    player: str | None = None
+    owner: str | None = None
+    fair: Fair | None = None
 
 
 class HeadClaims(Signed, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from rollseal.errors import InvalidRequestError, SignatureError
 from rollseal.receipts.encoding import from_base64url
-from rollseal.shapes import shaped
+from rollseal.rules.typed_data import shaped
 
 Purpose = Literal["genuine", "seeded"]
 KEY_BYTES = 32

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from rollseal.errors import InvalidRequestError
-from rollseal.rules.reading import read_name
 from rollseal.rules.result import CharacterResult, CompensationOffer, CompensationResult
 from rollseal.rules.sheet import Sheet
+from rollseal.stat_blocks import read_name
 
 PERCEPTION = "Perception"
 

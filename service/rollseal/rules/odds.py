@@ -17,9 +17,9 @@ from rollseal.dice.tree import Drop, Rank
 from rollseal.rules.charts import ChartChain
 from rollseal.rules.orders import CharacterOrder
 from rollseal.rules.pool import Pool
-from rollseal.rules.reading import StatBlockReading
 from rollseal.rules.ruleset import ChartMethod, ChartRow
 from rollseal.rules.sheet import Roller
+from rollseal.stat_blocks import StatBlockReading
 
 _EXTRA_DIE = (Drop((Rank("lowest", 1),)),)
 

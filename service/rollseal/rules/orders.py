@@ -14,16 +14,16 @@ from rollseal.dice.result import RollResult
 from rollseal.dice.stream import Dice
 from rollseal.dice.tree import Expression
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
-from rollseal.rules.attribute_dice import AttributeDice
 from rollseal.rules.builtin import PALLADIUM, find_ruleset
 from rollseal.rules.options import Options, complete, with_options
 from rollseal.rules.race import RaceAsWritten, read_race
-from rollseal.rules.reading import StatBlockReading, read_stat_block
 from rollseal.rules.requests import CharacterRequest, RollRequest, Variables
 from rollseal.rules.result import CharacterResult
 from rollseal.rules.ruleset import PoolMethod, RuleSet
 from rollseal.rules.sheet import Race, Sheet
-from rollseal.shapes import shaped
+from rollseal.rules.typed_data import shaped
+from rollseal.stat_blocks import StatBlockReading, read_stat_block
+from rollseal.stat_blocks.attribute_dice import AttributeDice
 
 MAX_CHARACTER_WORK = 10_000
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rollseal.dice.stream import Dice
-from rollseal.rules.attribute_dice import AttributeDice
 from rollseal.rules.result import AttributeDie, AttributeDieFate
 from rollseal.rules.ruleset import PoolMethod
+from rollseal.stat_blocks.attribute_dice import AttributeDice
 
 
 class Pool:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from rollseal.errors import InvalidRequestError
-from rollseal.rules.attribute_dice import AttributeDice
-from rollseal.rules.reading import read_dice, read_name
+from rollseal.stat_blocks import read_dice, read_name
+from rollseal.stat_blocks.attribute_dice import AttributeDice
 
 RaceAsWritten = Mapping[str, str | int | None]
 

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from rollseal.dice.chat import as_plain_text
 from rollseal.dice.stream import Dice
 from rollseal.errors import InvalidRequestError
-from rollseal.rules.attribute_dice import AttributeDice
 from rollseal.rules.charts import ChartChain, row_for
 from rollseal.rules.plain import PlainNotation
 from rollseal.rules.pool import Pool, throw
-from rollseal.rules.reading import read_dice
 from rollseal.rules.result import (
     Attribute,
     AttributeDie,
@@ -19,6 +17,8 @@ from rollseal.rules.result import (
 )
 from rollseal.rules.ruleset import ChartMethod, ExtraPointsRule, PoolMethod, RuleSet
 from rollseal.rules.text import attributes_text, notes
+from rollseal.stat_blocks import read_dice
+from rollseal.stat_blocks.attribute_dice import AttributeDice
 
 Race = Mapping[str, AttributeDice | None]
 Roller = Pool | ChartChain | PlainNotation

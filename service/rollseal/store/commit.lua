@@ -21,7 +21,11 @@ end
 local function apply(change)
   local group, put, keep_for, delete = prefix .. change[1], change[2], change[4], change[5]
   for name, value in pairs(put) do
-    redis.call("HSET", group, name, value)
+    if value == "" then
+      redis.call("HDEL", group, name)
+    else
+      redis.call("HSET", group, name, value)
+    end
   end
   if keep_for > 0 and not delete then
     redis.call("EXPIRE", group, keep_for)

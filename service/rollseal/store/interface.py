@@ -13,19 +13,19 @@ from rollseal.store.outage import Breaker
 
 Key = tuple[str, str]  # a group, and a name in it
 
-_BALLAST_BYTES = 32_768
+_BALLAST_BYTES = 65_536
 
 
 class Change(Struct, frozen=True, array_like=True):
-    """What one write does to one group. Values are never empty: "" in `expect` means absent.
+    """What one write does to one group. The value b"" means absent, in `put` and in `expect`.
 
     A group expires whole, `keep_for` seconds after the last change that gave a time. A change
     that gives none cannot start a group.
     """
 
     group: str
-    put: dict[str, str] = {}
-    expect: dict[str, str] = {}
+    put: dict[str, bytes] = {}
+    expect: dict[str, bytes] = {}
     keep_for: int = 0
     delete: bool = False
 
@@ -36,7 +36,7 @@ Write = Sequence[Change]
 class Backend(Protocol):
     """Both calls raise StoreUnavailableError, and each is made by one caller at a time."""
 
-    def fetch(self, keys: Sequence[Key]) -> list[str | None]:
+    def fetch(self, keys: Sequence[Key]) -> list[bytes | None]:
         """The keys' values at one instant."""
 
     def commit(self, writes: Sequence[Write]) -> list[bool]:
@@ -53,7 +53,7 @@ class Store:
         self._writes = Lane(Breaker(backend.commit, also=fetching))
         self._has_refused = False
 
-    def read(self, keys: Sequence[Key]) -> list[str | None]:
+    def read(self, keys: Sequence[Key]) -> list[bytes | None]:
         return self._reads.submit(keys)
 
     def write(self, changes: Write) -> bool:
@@ -69,11 +69,11 @@ class Store:
 
     def require_writable(self) -> None:
         # A full disk can have room left for a small write, so after a refusal try a large one.
-        probe = os.urandom(_BALLAST_BYTES if self._has_refused else 8).hex()
+        probe = os.urandom(_BALLAST_BYTES if self._has_refused else 8)
         self.write([Change("probe", {"probe": probe}, keep_for=1)])
         self._has_refused = False
 
-    def _fetch_each(self, reads: Sequence[Sequence[Key]]) -> list[list[str | None]]:
+    def _fetch_each(self, reads: Sequence[Sequence[Key]]) -> list[list[bytes | None]]:
         # A table's waiting readers all ask for the same keys.
         keys = list(dict.fromkeys(chain.from_iterable(reads)))
         values = dict(zip(keys, self._backend.fetch(keys), strict=True))

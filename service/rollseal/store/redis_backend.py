@@ -25,6 +25,20 @@ return values
 """
 
 
+def _as_lua_reads(writes: Sequence[Write]) -> bytes:
+    """Redis's cmsgpack knows no binary type, so bytes go as raw strings."""
+
+    def raw(values: dict[str, bytes]) -> dict[str, msgspec.Raw]:
+        return {
+            name: msgspec.Raw(b"\xdb" + len(value).to_bytes(4) + value)
+            for name, value in values.items()
+        }
+
+    return msgspec.msgpack.encode(
+        [[(c.group, raw(c.put), raw(c.expect), c.keep_for, c.delete) for c in w] for w in writes]
+    )
+
+
 class RedisBackend:
     def __init__(self, pool: redis.ConnectionPool, replicas: int = 0) -> None:
         self._pool = pool
@@ -33,13 +47,13 @@ class RedisBackend:
         self._commits = 0
         self._complaints = Complaints()
 
-    def fetch(self, keys: Sequence[Key]) -> list[str | None]:
+    def fetch(self, keys: Sequence[Key]) -> list[bytes | None]:
         _, [values] = self._send(("EVAL", _FETCH, 0, _PREFIX, msgspec.msgpack.encode(keys)))
-        return [value.decode() if value else None for value in values]
+        return [value or None for value in values]
 
     def commit(self, writes: Sequence[Write]) -> list[bool]:
         self._commits += 1
-        packed = msgspec.msgpack.encode(writes)
+        packed = _as_lua_reads(writes)
         commit = ("EVAL", _COMMIT, 1, self._sender, self._commits, _PREFIX, packed)
         if self._replicas is None:
             _, [outcomes] = self._send(commit)

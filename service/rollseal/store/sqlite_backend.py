@@ -15,7 +15,7 @@ _LOCK_WAIT_SECONDS = 2
 _LOCK_POLL_SECONDS = 0.001
 
 _READ = """
-SELECT value FROM groups JOIN entries ON group_id = groups.id
+SELECT CAST(value AS BLOB) FROM groups JOIN entries ON group_id = groups.id
 WHERE groups.name = ? AND entries.name = ? AND expires > ?
 """
 # A group that has expired or been deleted loses its name at once, and its entries by sweeps.
@@ -38,7 +38,7 @@ class SqliteBackend:
         self._complaints = Complaints()
         start_sweeping(path)
 
-    def fetch(self, keys: Sequence[Key]) -> list[str | None]:
+    def fetch(self, keys: Sequence[Key]) -> list[bytes | None]:
         with self._failing_as_unavailable(self._reader):
             self._reader.execute("BEGIN")
             now = time.time()
@@ -65,7 +65,7 @@ class SqliteBackend:
     def _apply_if_expected(self, write: Write, now: float) -> bool:
         for change in write:
             for name, expected in change.expect.items():
-                if (_value(self._writer, (change.group, name), now) or "") != expected:
+                if (_value(self._writer, (change.group, name), now) or b"") != expected:
                     return False
         for change in write:
             self._apply(change, now)
@@ -94,6 +94,6 @@ class SqliteBackend:
             raise self._complaints.unavailable(f"SQLite failed: {error}") from None
 
 
-def _value(connection: sqlite3.Connection, key: Key, now: float) -> str | None:
+def _value(connection: sqlite3.Connection, key: Key, now: float) -> bytes | None:
     rows = connection.execute(_READ, (*key, now)).fetchall()
-    return rows[0][0] if rows else None
+    return rows[0][0] or None if rows else None

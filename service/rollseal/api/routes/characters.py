@@ -5,11 +5,11 @@ from rollseal.api.call import Call
 from rollseal.api.metrics import count_rolls
 from rollseal.api.routes.rolls import created
 from rollseal.api.schemas import CharacterBody, CompensationBody
-from rollseal.ledger import characters
-from rollseal.ledger.answers import Character, CharacterRoll, CompensationRoll, HiddenRoll
-from rollseal.ledger.records import table_of
-from rollseal.ledger.standing import character_now
-from rollseal.ledger.wishes import CharacterWish, CompensationWish
+from rollseal.ledger.characters import rolling as characters
+from rollseal.ledger.characters.standing import character_now
+from rollseal.ledger.rolls.answers import Character, CharacterRoll, CompensationRoll, HiddenRoll
+from rollseal.ledger.rolls.inputs import CharacterInput, CompensationInput
+from rollseal.ledger.rolls.records import table_of
 
 routes = Blueprint("Characters", "Sets of attributes, and their one follow-up.")
 
@@ -28,7 +28,7 @@ def roll_character(call: Call, body: dict[str, Any]) -> Reply:
 
     With `replaces` and its `owner_token`, this scraps an earlier set and rolls the next attempt.
     """
-    wish = CharacterWish(**body)
+    wish = CharacterInput(**body)
     if wish.table is None and table_of(wish.replaces or "") is None:
         call.require_api_key()
     roll = characters.roll_character(call.ledger, call.caller, wish)
@@ -58,5 +58,5 @@ def take_compensation(call: Call, id: str, body: dict[str, Any]) -> Reply:
 
     A character has one follow-up: this, or being scrapped.
     """
-    wish = CompensationWish(**body)
+    wish = CompensationInput(**body)
     return created(characters.take_compensation(call.ledger, call.caller, id, wish))

@@ -3,8 +3,9 @@ from typing import Any
 from rollseal.api.blueprint import Blueprint
 from rollseal.api.call import Call
 from rollseal.api.schemas import VerifyBody
-from rollseal.ledger import rolls
-from rollseal.ledger.answers import ShownRoll
+from rollseal.ledger.rolls.answers import ShownRoll
+from rollseal.ledger.rolls.dice import look_up
+from rollseal.ledger.verifying import verify_online
 from rollseal.receipts.public_keys import JwkSet, PublicKeys
 from rollseal.receipts.verification import Verification
 
@@ -17,7 +18,7 @@ def get_receipt(call: Call, id: str) -> ShownRoll:
 
     A table's roll needs a token of that table.
     """
-    return rolls.look_up(call.ledger, call.caller, id)
+    return look_up(call.ledger, call.caller, id)
 
 
 @routes.endpoint(
@@ -31,7 +32,7 @@ def verify_receipt(call: Call, body: dict[str, Any]) -> Verification:
 
     Checks the signature, then replays the dice. It works with the store down.
     """
-    return rolls.verify_online(call.ledger, **body)
+    return verify_online(call.ledger, **body)
 
 
 @routes.endpoint("GET /.well-known/jwks.json", reply=JwkSet, metered=False)

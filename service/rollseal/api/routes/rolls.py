@@ -4,9 +4,9 @@ from rollseal.api.blueprint import Blueprint, Reply
 from rollseal.api.call import Call
 from rollseal.api.metrics import count_rolls
 from rollseal.api.schemas import BatchBody, RollBody
-from rollseal.ledger import rolls
-from rollseal.ledger.answers import Batch, DiceRoll, Roll
-from rollseal.ledger.wishes import DiceWish
+from rollseal.ledger.rolls import dice as rolls
+from rollseal.ledger.rolls.answers import Batch, DiceRoll, Roll
+from rollseal.ledger.rolls.inputs import DiceInput
 
 routes = Blueprint("Rolls", "Dice in notation, one roll or many.")
 
@@ -27,7 +27,7 @@ def created(roll: Roll) -> Reply:
 )
 def roll_dice(call: Call, body: dict[str, Any]) -> Reply:
     """Roll dice"""
-    wish = DiceWish(**body)
+    wish = DiceInput(**body)
     if wish.table is None:
         call.require_api_key()
     return created(rolls.roll_dice(call.ledger, call.caller, wish))

@@ -11,8 +11,8 @@ from rollseal.api.schemas import LOOSE
 from rollseal.dice.odds import Odds, odds_of
 from rollseal.dice.odds.budget import Pause
 from rollseal.errors import InvalidRequestError, NotFoundError
-from rollseal.ledger.turns import give_way
-from rollseal.ledger.wishes import CharacterWish, DiceWish
+from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
+from rollseal.load.pacing import give_way
 from rollseal.rules.builtin import RULESETS, find_ruleset
 from rollseal.rules.odds import CharacterOdds, character_odds
 from rollseal.rules.ruleset import RuleSet
@@ -49,13 +49,13 @@ def get_ruleset(call: Call, name: str) -> RuleSet:
 @routes.endpoint(
     "POST /v1/odds", body=LOOSE, example={"notation": "4d6kh3"}, reply=Odds | CharacterOdds
 )
-def get_odds(call: Call, wish: DiceWish | CharacterWish) -> Odds | CharacterOdds:
+def get_odds(call: Call, wish: DiceInput | CharacterInput) -> Odds | CharacterOdds:
     """Compute exact odds
 
     For a notation, or for each attribute of a character.
     """
     with _long_job(call) as pause:
-        if isinstance(wish, DiceWish):
+        if isinstance(wish, DiceInput):
             return odds_of(wish.order().expression, pause)
         return character_odds(wish.order(), pause)
 

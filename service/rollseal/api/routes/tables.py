@@ -5,13 +5,14 @@ from flask import Response
 from rollseal.api.blueprint import Blueprint, Reply
 from rollseal.api.call import Call
 from rollseal.api.schemas import ExportQuery, LogQuery, PlayerBody, TableBody
-from rollseal.ledger import table_log, tables
-from rollseal.ledger.answers import Roll
-from rollseal.ledger.export import export_csv, export_jsonl
-from rollseal.ledger.seats import take_seat
-from rollseal.ledger.table_log import LogPage
-from rollseal.ledger.tables import NewTable, Player, PlayerToken, TableView
-from rollseal.ledger.wishes import CharacterWish
+from rollseal.ledger.rolls.answers import Roll
+from rollseal.ledger.rolls.inputs import CharacterInput
+from rollseal.ledger.tables import log as table_log
+from rollseal.ledger.tables import members as tables
+from rollseal.ledger.tables.export import export_csv, export_jsonl
+from rollseal.ledger.tables.log import LogPage
+from rollseal.ledger.tables.members import NewTable, Player, PlayerToken, TableView
+from rollseal.ledger.tables.seats import take_seat
 
 routes = Blueprint("Tables", "A campaign's log, in which every roll is numbered and chained.")
 
@@ -37,7 +38,9 @@ def create_table(call: Call, body: dict[str, Any]) -> Reply:
     """Make a table"""
     call.require_api_key()
     name, max_attempts = body.pop("name"), body.pop("max_attempts", None)
-    table = tables.create_table(call.ledger, call.caller, name, CharacterWish(**body), max_attempts)
+    table = tables.create_table(
+        call.ledger, call.caller, name, CharacterInput(**body), max_attempts
+    )
     return Reply(table, f"/v1/tables/{table.id}")
 
 

@@ -7,7 +7,7 @@ from rollseal.api.schemas import NonceBody, TicketBody
 from rollseal.api.shapes import schema_of
 from rollseal.errors import InvalidRequestError
 from rollseal.ledger import tickets
-from rollseal.ledger.answers import CharacterRoll, DiceRoll
+from rollseal.ledger.rolls.answers import CharacterRoll, DiceRoll
 from rollseal.ledger.tickets import AnyTicket
 from rollseal.receipts.encoding import sha256_hex
 

@@ -1,0 +1,57 @@
+"""`rollseal keys`. No action prints a private key."""
+
+import time
+from argparse import Namespace
+from datetime import UTC, datetime
+
+from rollseal.cli.output import print_json, print_table
+from rollseal.config import read_settings
+from rollseal.errors import InvalidRequestError
+from rollseal.ledger.key_file import create_keyring, read_keyring, write_keyring
+from rollseal.receipts.keyring import Keyring
+
+_WHAT_NEXT = {
+    "new": "Back this file up, and give the same file to every replica.",
+    "rotate": "The next keys do not sign yet. Once every replica serves them at /v1/keys, and "
+    "verifiers' caches have had time to refresh, run `rollseal keys activate`.",
+    "activate": "Give this file to every replica. Receipts of the retired keys still verify.",
+    "revoke": "Give this file to every replica now. Receipts of the revoked key are invalid.",
+}
+
+
+def keys(arguments: Namespace) -> None:
+    action, path = arguments.action, arguments.file or read_settings().key_file
+    if (action == "revoke") != (arguments.kid is not None):
+        raise InvalidRequestError("revoke takes a key's id, and no other action does.")
+    if action == "new" and not create_keyring(path) and not arguments.if_missing:
+        raise InvalidRequestError(f"{path} exists. To change its keys, run `rollseal keys rotate`.")
+    before = read_keyring(path)
+    keyring = _changed(before, action, arguments.kid)
+    if keyring is not before:
+        write_keyring(path, keyring)
+
+    if action == "public":
+        print_json(keyring.public())
+        return
+    columns = ("kid", "purpose", "state", "created")
+    rows = [
+        (key.kid, key.purpose, key.state, datetime.fromtimestamp(key.created, UTC).date())
+        for key in keyring.keys
+    ]
+    if arguments.json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+        return
+    print_table([columns, *rows])
+    print(f"\n{path}\n{_WHAT_NEXT.get(action, '')}".rstrip())
+
+
+def _changed(keyring: Keyring, action: str, kid: str) -> Keyring:
+    now = int(time.time())
+    match action:
+        case "rotate":
+            return keyring.rotated(now)
+        case "activate":
+            return keyring.activated()
+        case "revoke":
+            return keyring.revoked(kid, now)
+    return keyring

@@ -1,0 +1,140 @@
+"""The `rollseal` command line."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from rollseal import __version__
+from rollseal.dice.notation import DIALECTS
+from rollseal.errors import RollsealError
+
+_CANNOT_RUN = 2
+_KEYS_HELP = "a saved answer of /v1/keys or /.well-known/jwks.json (default: this machine's keys)"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        if arguments.command == "serve":
+            return _serve(arguments)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly under `| head`
+        module, _, name = arguments.run.partition(":")
+        run: Callable[[argparse.Namespace], int | None]
+        run = getattr(import_module(f"rollseal.cli.{module}"), name)
+        return run(arguments) or 0
+    except RollsealError as error:
+        print(f"rollseal: {error.detail}", file=sys.stderr)
+    except OSError as error:
+        print(f"rollseal: {error.filename or 'error'}: {error.strerror}.", file=sys.stderr)
+    except UnicodeError:
+        print("rollseal: The input is not UTF-8 text. Save it as UTF-8.", file=sys.stderr)
+    return _CANNOT_RUN
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    from rollseal.config import read_settings
+    from rollseal.server.serve import serve
+
+    serve(read_settings(), arguments.host, arguments.port, arguments.workers)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rollseal", description="Dice and characters, reproducible and signed."
+    )
+    parser.add_argument("--version", action="version", version=f"rollseal {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, run: str, about: str, epilog: str = "") -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=about, description=about, epilog=epilog)
+        added.add_argument("--json", action="store_true", help="print JSON")
+        added.set_defaults(run=run)
+        return added
+
+    serve = commands.add_parser("serve", help="Run the HTTP service.")
+    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve.add_argument("--port", type=_between(0, 65535), default=8000, help="default: 8000")
+    serve.add_argument("--workers", type=_between(1, 1024), default=2, help="default: 2")
+
+    roll = command("roll", "rolling:roll", "Roll dice notation.")
+    _add_notation(roll, "+")
+    character = command("character", "rolling:character", "Roll a character.")
+    rules = character.add_mutually_exclusive_group()
+    rules.add_argument(
+        "ruleset",
+        nargs="?",
+        default=argparse.SUPPRESS,
+        help="a name (default: palladium), or a .json file",
+    )
+    rules.add_argument("--ruleset", help="the same, as `odds` takes it")
+    _add_race(character)
+    for rolling in (roll, character):
+        rolling.add_argument("--seed", help="repeat the roll that this seed gave")
+
+    odds = command("odds", "odds:odds", "Show the exact odds of a notation or a character.")
+    _add_notation(odds, "*")
+    odds.add_argument("--ruleset", help="for a character: a name, or a .json file")
+    _add_race(odds)
+
+    verify = command(
+        "verify",
+        "checking:verify",
+        "Verify a receipt offline.",
+        "Exit status: 0 genuine, 1 invalid, 2 could not check, 3 seeded.",
+    )
+    verify.add_argument("receipt", help="a receipt, a file with one or with a roll's JSON, or -")
+    verify.add_argument("--ticket", help="the signed ticket, given in any of the same ways")
+    audit = command(
+        "audit",
+        "checking:audit",
+        "Audit a table's export offline.",
+        "Exit status: 0 intact, 1 broken, 2 could not check.",
+    )
+    audit.add_argument("file", help="the export as JSON Lines, or -")
+    for checking in (verify, audit):
+        checking.add_argument("--keys", metavar="FILE", help=_KEYS_HELP)
+
+    keys = command("keys", "keys:keys", "Make, list, rotate and revoke the signing keys.")
+    keys.add_argument(
+        "action",
+        nargs="?",
+        default="list",
+        choices=("list", "new", "public", "rotate", "activate", "revoke"),
+        help="public prints the key set for verifiers; rotate publishes new keys, "
+        "and activate then makes them sign (default: list)",
+    )
+    keys.add_argument("kid", nargs="?", help="the id of the key to revoke")
+    keys.add_argument("--file", type=Path, help="default: the service's key file")
+    keys.add_argument("--if-missing", action="store_true", help="for new: keep a file that exists")
+    return parser
+
+
+def _add_notation(parser: argparse.ArgumentParser, how_many: str) -> None:
+    parser.add_argument("notation", nargs=how_many, help="such as 4d6kh3")
+    parser.add_argument("--dialect", type=str.lower, choices=DIALECTS)
+    _add_pairs(parser, "--variable", "a value for @NAME in the notation")
+
+
+def _add_race(parser: argparse.ArgumentParser) -> None:
+    _add_pairs(parser, "--attribute", "a race's dice, such as PS=2d6+6")
+    parser.add_argument("--stat-block", metavar="FILE", help="a race as published, or -")
+    _add_pairs(parser, "--option", "a house rule, such as extra_die=false")
+
+
+def _add_pairs(parser: argparse.ArgumentParser, flag: str, about: str) -> None:
+    parser.add_argument(
+        flag, action="append", default=[], metavar="NAME=VALUE", help=f"{about}; may be repeated"
+    )
+
+
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"expected {least} to {most}")
+        return int(text)
+
+    return number

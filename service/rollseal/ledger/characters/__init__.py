@@ -1,0 +1,1 @@
+"""Characters, and what follows from them."""

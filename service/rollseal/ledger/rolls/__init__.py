@@ -1,0 +1,1 @@
+"""Rolls of any kind: how they are signed, stored and shown."""

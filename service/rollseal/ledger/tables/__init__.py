@@ -1,0 +1,1 @@
+"""Tables: their seats, their locks and their log."""

@@ -1,0 +1,1 @@
+"""All that knows gunicorn: start-up, the worker and its connections."""

@@ -1,0 +1,21 @@
+"""Reads attribute names, dice and whole stat blocks as people write them."""
+
+from rollseal.stat_blocks.names import read_name
+from rollseal.stat_blocks.report import (
+    AttributeReading,
+    StatBlock,
+    StatBlockReading,
+    TextNotApplied,
+)
+from rollseal.stat_blocks.stat_block import read_stat_block
+from rollseal.stat_blocks.values import read_dice
+
+__all__ = [
+    "AttributeReading",
+    "StatBlock",
+    "StatBlockReading",
+    "TextNotApplied",
+    "read_dice",
+    "read_name",
+    "read_stat_block",
+]

@@ -1,0 +1,88 @@
+"""What one place in a stat block says of an attribute, and how far it can be trusted."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+from rollseal.errors import StatBlockError
+from rollseal.stat_blocks import words
+from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks.plain import pattern, quoted
+from rollseal.stat_blocks.values import DICE, OPERATOR, SUM, read_dice
+
+Span = tuple[int, int]
+
+
+class Weight(IntEnum):
+    """Of all the claims about an attribute, only the weightiest count."""
+
+    ASIDE = 1  # a flying speed, or a value in the middle of a sentence
+    UNCLEAR = 2  # named with no value: "P.S. +2", "P.E.: see below"
+    STATED = 3
+
+
+class Claim(Struct, frozen=True):
+    """`spans` are the text that it accounts for, the value's being `value`."""
+
+    name: str
+    weight: Weight
+    value: Span
+    spans: tuple[Span, ...] = ()
+    dice: AttributeDice | None = None
+    fault: str | None = None
+
+
+# What cannot follow a whole value, so that the text is damaged or the value is only a part.
+_BROKEN = r"""
+      [^\W_] | [^\s|(]\d | [^\s,;|(]\+\d | \ *+[%½¼¾] | !
+    | [ \t]++(?:\d|[^\s,;.:|()]\ ?\d|(?-i:[lO]|[lIO][\dO]++)\b)
+    | \s*+(?:[+*÷^±]|x(?-i:[\dlIOS]*)\b(?!-)|(?:times|minus|divided)\b) | \ *+(?:plus|per)\b
+    | -(?:\w|\ *+(?:[,;]|\Z)) | \s*+(?:[-/~]|to\b)\ *+\d
+"""
+# Arithmetic in words, with no condition after it.
+_GOES_ON = r"""
+    ,?\ ++(?:(?:and|then)\ )*+(?:
+        (?:plus|minus|less|add|subtract|times|(?:multipl[a-z]++\ |divided?\ )?by)\ [\dd]++
+      | halved|doubled|tripled | (?:drop|keep)[a-z]*+\ (?:the\ )?(?:low|high|best|\d)[\w ]*+
+    )\ *+(?:[.,;|\n]|\Z)
+"""
+_RIVAL = rf"[\s,;:|/=&]*+(?:(?:or|and)\s++)?[-+x]?\ ?(?!\(){SUM}[ \t]*+(?:[.,;|/)\n]|\Z)"
+_LOOSE_END = rf"\s(?![x*]\s*+10++\Z){OPERATOR}\s*+[\d,]++\Z"
+_HEADING = rf"(?:{words.OTHER_STAT}\.?|(?-i:[A-Z][a-z]++\ ){{0,2}}[\w.]++):"
+_RUNS_ON = rf"""
+    \ ++(?!(?:when\ |while\ )?{words.REMARK}|{words.OTHER_STAT}\.?\ *+\d|{_HEADING})[a-z]
+"""
+
+
+def claim(name: str, text: str, value: Span, end: int, spans: tuple[Span, ...]) -> Claim:
+    """Reads the value at `value`, in the light of what follows it up to `end`."""
+    written, after = text[slice(*value)], text[value[1] : end]
+    rolled = bool(pattern(DICE).search(written))
+    try:
+        dice = read_dice(written)
+        fault = _doubt(written, after, rolled=rolled)
+    except StatBlockError as error:
+        dice, fault = None, error.detail
+    if fault:
+        # Dice are surely meant for the attribute; a number may be anything: "Speed 60 mph".
+        return Claim(name, Weight.STATED if rolled else Weight.UNCLEAR, value, fault=fault)
+    return Claim(name, Weight.STATED, value, (*spans, value), dice)
+
+
+def _doubt(written: str, after: str, *, rolled: bool) -> str | None:
+    shown = quoted(written + after[:20].partition("\n")[0].rstrip(" ,;"))
+    if pattern(_BROKEN).match(after) or pattern(_GOES_ON).match(after):
+        return f"{shown} is damaged or is more than a value; write it like 3d6, 2d6+6 or 12."
+    if pattern(_RIVAL).match(after):
+        return f"{shown} gives more than one value; keep the one to roll."
+    in_brackets = rf"{OPERATOR}\ *+\d++" if rolled else rf"(?=[^)]{{0,9}}{DICE}){SUM}"
+    if pattern(rf"\ *+\(\ *+{in_brackets}\ *+\)").match(after):
+        return f"{shown} leaves open whether the brackets count; write one value."
+    if pattern(rf"\ *+{words.MEASURE}").match(after):
+        return f"{shown} is a measure or a requirement, not a score; give its dice."
+    if pattern(_RUNS_ON).match(after):
+        if pattern(_LOOSE_END).search(written):
+            return f"{shown} may end in a bonus to something else; close it up, or add a comma."
+        if not rolled and pattern(rf"\ ++(?!{words.CONDITION})(?-i:[a-z])").match(after):
+            return f"{shown} may not be a score; put a comma after the number if it is."
+    return None

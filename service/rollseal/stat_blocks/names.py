@@ -1,0 +1,89 @@
+"""The spellings of attribute names, and where a text mentions them."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from rollseal.stat_blocks.plain import pattern, plain_characters
+
+# Stands for every attribute that the text does not name, as in "all others 2D6".
+THE_REST = ""
+
+_IN_FULL = {
+    "iq": ("Intelligence Quotient", "Intelligence"),
+    "me": ("Mental Endurance",),
+    "ma": ("Mental Affinity", "Affinity"),
+    "ps": ("Physical Strength", "Strength"),
+    "pp": ("Physical Prowess", "Prowess"),
+    "pe": ("Physical Endurance",),
+    "pb": ("Physical Beauty", "Beauty"),
+    "spd": ("Speed",),
+}
+_THE_REST = r"""
+    (?:all|every)\s(?:the\s)?(?:other\s|remaining\s|eight\s)?(?:attribute|stat)s?
+    | (?:the\s)?(?:other|remaining)\s(?:attribute|stat)s
+    | (?:all\s|the\s)?others | (?:all\s)?the\srest | (?:all|everything)\selse
+"""
+_LETTER = r"[^\W\d]"
+
+
+class Mention(Struct, frozen=True):
+    name: str
+    start: int
+    end: int
+
+
+def read_name(text: str, names: tuple[str, ...]) -> str | None:
+    """The sheet's name for a spelling such as `p.s.` or `Physical Strength`."""
+    if text in names:
+        return text
+    found = _spellings(names).get(_key(text))
+    return found[0] if found else None
+
+
+def find_mentions(text: str, names: tuple[str, ...]) -> Iterator[Mention]:
+    finder, meanings = _finder(names)
+    for match in finder.finditer(text):
+        yield Mention(meanings[(match.lastindex or 0) - 1], *match.span())
+
+
+def _key(spelling: str) -> str:
+    return pattern(r"[-\s._:]+").sub("", plain_characters(spelling)).casefold()
+
+
+@lru_cache(maxsize=32)
+def _spellings(names: tuple[str, ...]) -> dict[str, tuple[str, str]]:
+    """Each key's name and spelling. A sheet's own names come before any name in full."""
+    in_full = [(name, full) for name in names for full in _IN_FULL.get(_key(name), ())]
+    spellings = {_key(full): (name, full) for name, full in in_full}
+    keys = [_key(name) for name in names]
+    for key, name in zip(keys, names, strict=True):
+        if key and keys.count(key) == 1:
+            spellings[key] = (name, name)
+    return spellings
+
+
+@lru_cache(maxsize=32)
+def _finder(names: tuple[str, ...]) -> tuple[re.Pattern[str], tuple[str, ...]]:
+    """Longest first, so that Mental-Strength is not Strength. P.P.E. holds neither P.P. nor P.E."""
+    spellings = sorted(_spellings(names).values(), key=lambda pair: -len(pair[1]))
+    choices = [_loosely(spelling) for _, spelling in spellings] + [_THE_REST]
+    groups = "|".join(f"({choice})" for choice in choices)
+    source = rf"""
+        (?=\S) (?<!{_LETTER}) (?<!{_LETTER}') (?<!\b[a-z]\.)
+        (?!(?<=\bp\.\ )p\.\ ?e\b) (?!(?<=mental[-\ ])strength) (?:{groups})
+        (?!{_LETTER}|\.[a-z]\b|(?<=p)\.\ e\b) (?:\ ?\.(?!\.))?
+    """
+    meanings = (*(name for name, _ in spellings), THE_REST)
+    return re.compile(source, re.IGNORECASE | re.VERBOSE), meanings
+
+
+def _loosely(spelling: str) -> str:
+    """Initials may have stops or spaces between them."""
+    words = pattern(r"[^-\s._:]+").findall(plain_characters(spelling))
+    letters = "".join(words)
+    if len(letters) <= 3:
+        return r"\ ?(?:[.,]\s?)?+".join(map(re.escape, letters))
+    return r"[-\s._]{0,3}".join(map(re.escape, words))

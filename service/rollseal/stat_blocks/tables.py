@@ -1,0 +1,115 @@
+"""Attributes in a table: their names in a row, and their values in the row below."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from rollseal.stat_blocks import words
+from rollseal.stat_blocks.claims import Claim, Span, Weight, claim
+from rollseal.stat_blocks.names import Mention
+from rollseal.stat_blocks.plain import pattern
+from rollseal.stat_blocks.values import NONE, SUM
+
+_BETWEEN = r"[\s|,;/]*+(?:(?:and|&)\s++)?"
+_ROW_NAME = r"[\s|,;:.]*+(?:[a-z][-a-z()]*+\ ?){0,3}?[\s|,;:]*+"
+
+
+def table_claims(text: str, mentions: Sequence[Mention]) -> tuple[list[Claim], list[Mention]]:
+    """The claims of any tables, and the mentions that head no column."""
+    claims: list[Claim] = []
+    unused: list[Mention] = []
+    for line in _on_one_line(text, mentions):
+        found = _only_row(line, _by_column(text, line))
+        claims += found
+        unused += [] if found else line
+    runs, unused = list(_side_by_side(text, unused)), []
+    ends = [run[0].start for run in runs[1:]] + [len(text)]
+    for run, end in zip(runs, ends, strict=True):
+        found = _only_row(run, _by_count(text, run, end))
+        claims += found
+        unused += [] if found else run
+    return claims, unused
+
+
+def _only_row(header: Sequence[Mention], rows: Iterator[list[Claim]]) -> list[Claim]:
+    if len({mention.name for mention in header}) < 2:
+        return []
+    first, second = next(rows, []), next(rows, [])
+    fault = "the table has more than one row of values; keep the one to roll."
+    return first + [replace(found, weight=Weight.STATED, fault=fault) for found in second]
+
+
+def _on_one_line(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+    for _, line in groupby(mentions, lambda mention: text.rfind("\n", 0, mention.start)):
+        yield list(line)
+
+
+def _by_column(text: str, header: Sequence[Mention]) -> Iterator[list[Claim]]:
+    """Markdown, HTML, CSV, or cells copied from a spreadsheet."""
+    start = text.rfind("\n", 0, header[0].start) + 1
+    lines = pattern(r"(?m)^(?=.*\w).+").finditer(text, start)
+    top = next(lines)
+    delimiter = next((mark for mark in "|\t;," if mark in top[0]), None)
+    if not delimiter or pattern(r"\d").search(text, header[0].start, top.end()):
+        return
+    columns = [text.count(delimiter, start, mention.start) for mention in header]
+    if len(set(columns)) < len({mention.name for mention in header}):
+        return
+    for row in lines:
+        if row[0].count(delimiter) != top[0].count(delimiter):
+            return
+        every_cell = _cells(row[0], row.start(), delimiter)
+        cells = [every_cell[column] for column in columns]
+        if not any(_value_in(text, cell) for cell in cells):
+            return
+        yield [_cell_claim(text, *each) for each in zip(header, cells, strict=True)]
+
+
+def _cells(row: str, start: int, delimiter: str) -> list[Span]:
+    cells = []
+    for cell in row.split(delimiter):
+        cells.append((start, start + len(cell)))
+        start += len(cell) + 1
+    return cells
+
+
+def _value_in(text: str, cell: Span) -> Span | None:
+    match = pattern(rf"\s*+({SUM}|{NONE}|-++(?=\s*+\Z))").match(text, *cell)
+    return match.span(1) if match else None
+
+
+def _cell_claim(text: str, mention: Mention, cell: Span) -> Claim:
+    if value := _value_in(text, cell):
+        return claim(mention.name, text, value, cell[1], ((mention.start, mention.end),))
+    fault = "its column holds no value; write dice, a number or N/A there."
+    return Claim(mention.name, Weight.STATED, cell, fault=fault)
+
+
+def _side_by_side(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
+    run: list[Mention] = []
+    for mention in mentions:
+        if run and not pattern(_BETWEEN).fullmatch(text, run[-1].end, mention.start):
+            yield run
+            run = []
+        run.append(mention)
+    yield run
+
+
+def _by_count(text: str, header: Sequence[Mention], end: int) -> Iterator[list[Claim]]:
+    """A table that has lost its columns needs exactly one value for each heading."""
+    position, width = header[-1].end, len(header)
+    while stat := pattern(rf"{_BETWEEN}{words.OTHER_STAT}\.?").match(text, position):
+        position, width = stat.end(), width + 1
+    one_a_line = "\n" in text[header[0].end : header[1].start]
+    one = rf"{SUM}|{NONE}"
+    row_form = pattern(rf"{_ROW_NAME}((?:(?:{one}){_BETWEEN}){{2,}}+)")
+    while row := row_form.match(text, position, end):
+        values = [value.span() for value in pattern(one).finditer(text, *row.span(1))]
+        position = values[-1][1]
+        ends_well = pattern(r"[ \t|]*+(?:[\n;]|\.(?!\d)|respectively|\Z)").match(text, position)
+        if len(values) != width or not ends_well:
+            return
+        if one_a_line != ("\n" in text[values[0][1] : values[1][0]]):
+            return
+        yield [_cell_claim(text, *each) for each in zip(header, values, strict=False)]
