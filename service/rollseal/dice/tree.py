@@ -14,6 +14,7 @@ from msgspec import Struct
 Number: TypeAlias = int | Fraction
 End: TypeAlias = Literal["highest", "lowest"]
 DieKind: TypeAlias = Literal["numbered", "fate", "sparse-fate", "tens", "coin"]
+Secrecy: TypeAlias = Literal["open", "hidden", "blind"]
 Test: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">=", "parity"]
 
 
@@ -143,4 +144,4 @@ class Expression(Struct, frozen=True):
     work: int  # an upper estimate of the nodes, dice and modifier steps in one roll
     template: str  # the chat line, with %s for each throw and group as it ends, then the total
     captions: tuple[Caption, ...]  # in that same order
-    secrecy: Literal["open", "hidden", "blind"] = "open"  # what its chat command asks for
+    secrecy: Secrecy = "open"  # what its chat command asks for

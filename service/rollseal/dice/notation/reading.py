@@ -10,7 +10,7 @@ from rollseal.dice.notation.reader import COMMAND, NEEDS_A_D20, Reader
 from rollseal.dice.notation.refusal import RefusalError
 from rollseal.dice.notation.remarks import read_the_rest
 from rollseal.dice.notation.scanner import ROW
-from rollseal.dice.tree import Caption, Expression, Group, Node, Operation
+from rollseal.dice.tree import Caption, Expression, Group, Node, Operation, Secrecy
 from rollseal.errors import TooMuchWorkError
 
 MAX_REPEATS = 100
@@ -19,6 +19,8 @@ MAX_REPEATED_LENGTH = 10_000
 _REPEAT = re.compile(r"\s*!(?:rr|multiroll)\s+([0-9]+)(?=\s)")
 _ADVANTAGE = re.compile(r"\[[^\]]*\]|#.*|(?<!\S)(adv|dis)(?!\S)")
 
+_PRIVATE = re.compile(r"[/!](?:(br|broll|blindroll)|gr|gmr|gmroll|sr|selfroll)(?![a-z])")
+
 
 class Reading(Struct):
     """What a line means in one dialect, before it is held to the limits."""
@@ -26,6 +28,7 @@ class Reading(Struct):
     reader: Reader
     root: Node
     repeats: int | None
+    secrecy: Secrecy
 
     def expression(self) -> tuple[Expression, bool]:
         """The roll, and whether its total is whole before any final rounding."""
@@ -40,7 +43,7 @@ class Reading(Struct):
             line = f"({', '.join([line] * self.repeats)}){ROW}"
             captions = (*captions * self.repeats, Caption())
         template = line.replace("%", "%%").replace(ROW, " [%s]") + " = %s"
-        return Expression(root, survey.work, template, captions), whole
+        return Expression(root, survey.work, template, captions, self.secrecy), whole
 
 
 def read(source: str, dialect: Dialect) -> Reading:
@@ -52,7 +55,7 @@ def read(source: str, dialect: Dialect) -> Reading:
     if reader.advantage:
         raise RefusalError(advantage_at, NEEDS_A_D20)
     read_the_rest(reader.scanner, dialect, reader.has_modifiers)
-    return Reading(reader, root, repeats)
+    return Reading(reader, root, repeats, _secrecy(reader.scanner.text))
 
 
 def _read_repeats(reader: Reader) -> int | None:
@@ -81,3 +84,8 @@ def _lift_advantage(reader: Reader) -> int:
     scanner.text = f"{scanner.text[:start]}   {scanner.text[end:]}"
     scanner.source = f"{scanner.source[:start]}   {scanner.source[end:]}"
     return start
+
+
+def _secrecy(text: str) -> Secrecy:
+    blind = _PRIVATE.findall(text)
+    return "blind" if any(blind) else "hidden" if blind else "open"
