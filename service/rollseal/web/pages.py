@@ -7,6 +7,8 @@ from rollseal.web import preview
 
 # Names the app's extension that finds a stored roll by its id, as a caller with no token would.
 LOOK_UP = "rollseal.look_up"
+# Names the one that counts a request against its caller's rate limit.
+CHARGE = "rollseal.charge"
 
 routes = Blueprint(
     "pages",
@@ -60,6 +62,11 @@ def roll(id: str) -> Response:
         response = _page("roll", preview.STORE_DOWN, id, 503)
         response.headers["Retry-After"] = str(error.retry_after)
         return response
+
+
+def error_page(status: int, detail: str) -> Response:
+    """For a browser whose request was refused before it reached a page."""
+    return _page("error", preview.of_error(status, detail), status=status)
 
 
 def _page(name: str, shown: preview.Preview, id: str = "", status: int = 200) -> Response:

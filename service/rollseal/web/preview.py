@@ -1,6 +1,7 @@
 """What a chat app shows of a link. It runs no script, so the server writes this into the page."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 from typing import Protocol
 
 from msgspec import Struct
@@ -35,6 +36,16 @@ TICKET = Preview("A ticket for one roll", "See what is to be rolled, then roll i
 MEMBERS_ONLY = Preview("A roll at a table", "Only the table's members can see this roll.")
 NO_SUCH_ROLL = Preview("No such roll", "The link is incomplete, or the roll has expired.")
 STORE_DOWN = Preview("A roll", "This roll cannot be looked up just now.")
+
+
+def of_error(status: int, detail: str) -> Preview:
+    match status:
+        case HTTPStatus.NOT_FOUND:
+            return Preview("No such page", "The address is mistyped, or the link was cut short.")
+        case HTTPStatus.TOO_MANY_REQUESTS:
+            return Preview("Too many requests", "Wait a little, and then load this page again.")
+        case _:
+            return Preview("This page cannot be shown", detail)
 
 
 def of_roll(roll: StoredRoll) -> Preview:
