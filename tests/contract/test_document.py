@@ -17,6 +17,7 @@ OPERATION_IDS = {
     "takeCompensation": "POST /v1/characters/{id}/compensation",
     "listRulesets": "GET /v1/rulesets",
     "getRuleset": "GET /v1/rulesets/{name}",
+    "getOptions": "POST /v1/options",
     "getOdds": "POST /v1/odds",
     "getReceipt": "GET /v1/receipts/{id}",
     "verifyReceipt": "POST /v1/receipts/verify",

@@ -60,6 +60,7 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "Verdict": (Verdict, "`seeded` is sound, but its caller chose the seed."),
     "Approver": (Approver, "`caller` means that the caller only claimed approval."),
     "LowBasis": (LowBasis, "Whether an attribute is low by its score, or by its dice alone."),
+    "OptionValue": (bool | str, "A value that an option takes."),
     "DieKind": (DieKind, "How a die's faces are marked."),
     "TermDieFate": (TermDieFate, "What became of a die in a notation."),
     "AttributeDieFate": (AttributeDieFate, "What became of a die for an attribute."),

@@ -6,7 +6,8 @@ from typing import Any
 import flask_smorest
 import msgspec
 from apispec import BasePlugin
-from flask import Flask
+from apispec.ext.marshmallow import MarshmallowPlugin
+from flask import Flask, Response
 from marshmallow import Schema, fields
 from werkzeug.exceptions import HTTPException
 
@@ -14,7 +15,7 @@ from rollseal import __version__
 from rollseal.api import problems, schemas
 from rollseal.api.call import IDEMPOTENCY_KEY
 from rollseal.api.fields import Read, ref
-from rollseal.api.routes import BLUEPRINTS
+from rollseal.api.routes import BLUEPRINTS, rules
 from rollseal.api.shapes import components, nullable
 from rollseal.dice.stream import Stream
 from rollseal.errors import InvalidRequestError, RollsealError
@@ -46,19 +47,12 @@ _DOCUMENT = {
 
 
 class Api(flask_smorest.Api):  # type: ignore[misc]
-    """flask-smorest with problem+json in place of its own errors, and without its pagination."""
+    """flask-smorest, with problem+json in place of its own errors."""
 
     DEFAULT_ERROR_RESPONSE_NAME = "Problem"
 
-    def _register_responses(self) -> None:
-        self.spec.components.response("Problem", _problem_response("Any other error."))
-
-    def _register_pagination_header(self) -> None:
-        pass
-
-    def _register_error_handlers(self) -> None:
-        self._app.register_error_handler(HTTPException, problems.refuse_http)
-        self._app.register_error_handler(RollsealError, problems.refuse)
+    def handle_http_exception(self, error: HTTPException) -> Response:
+        return problems.refuse_http(error)
 
 
 class _MembersOnly(BasePlugin):
@@ -78,7 +72,12 @@ def add_api(app: Flask) -> Api:
         OPENAPI_URL_PREFIX="/",
         API_SPEC_OPTIONS=_DOCUMENT,
     )
-    api = Api(app, spec_kwargs={"extra_plugins": [_MembersOnly()]})
+    # Our schemas are named below. Left to itself, it would also list flask-smorest's unused ones.
+    marshmallow = MarshmallowPlugin(schema_name_resolver=lambda _: "")
+    api = Api(
+        app, spec_kwargs={"marshmallow_plugin": marshmallow, "extra_plugins": [_MembersOnly()]}
+    )
+    app.register_error_handler(RollsealError, problems.refuse)
     api.ma_plugin.converter.add_attribute_function(_describe_field)
     _add_schemas(api.spec.components)
     _add_shared_parts(api.spec.components)
@@ -108,7 +107,7 @@ def _add_schemas(spec: Any) -> None:
         named[name]["examples"] = [msgspec.json.decode(msgspec.json.encode(example))]
     for name, schema in sorted(named.items()):
         spec.schema(name, schema)
-    for name, body in vars(schemas).items():
+    for name, body in (vars(schemas) | vars(rules)).items():
         if isinstance(body, type) and issubclass(body, Schema) and _is_body(name, body):
             spec.schema(name, {"description": inspect.getdoc(body)}, schema=body)
         elif isinstance(body, schemas.DiceOrCharacter):
@@ -129,6 +128,7 @@ def _problem_response(description: str) -> dict[str, Any]:
 def _add_shared_parts(spec: Any) -> None:
     spec.header("Location", {"description": "Where to read it.", "schema": {"type": "string"}})
     spec.header("Retry-After", {"description": "Seconds to wait.", "schema": {"type": "integer"}})
+    spec.response("Problem", _problem_response("Any other error."))
     for status, description in _PROBLEMS.items():
         response = _problem_response(description)
         if status in (429, 503):

@@ -93,16 +93,35 @@ DND_3D6 = RuleSet(
     method=NotationMethod("3d6"),
 )
 
-RULESETS = {
-    ruleset.name: ruleset for ruleset in (PALLADIUM, PALLADIUM_BOOK, UTAEMIA, DND_4D6, DND_3D6)
+# Oldest first. To change a rule set, add it again with the next version, and keep the one before.
+RELEASED = (PALLADIUM, PALLADIUM_BOOK, UTAEMIA, DND_4D6, DND_3D6)
+RULESETS = {ruleset.name: ruleset for ruleset in RELEASED}
+TITLES = {
+    PALLADIUM.name: "Palladium, house rules",
+    PALLADIUM_BOOK.name: "Palladium, by the book",
+    UTAEMIA.name: "Guardians of Utaemia",
+    DND_4D6.name: "D&D, best three of 4d6",
+    DND_3D6.name: "D&D, 3d6 in order",
 }
 
 
-def find_ruleset(name: str) -> RuleSet:
-    ruleset = RULESETS.get("-".join(name.lower().replace("_", " ").split()))
-    if ruleset is None:
+def find_ruleset(name: str, version: int | None = None) -> RuleSet:
+    """The latest version, unless another is named."""
+    latest = RULESETS.get(name) or RULESETS.get("-".join(name.lower().replace("_", " ").split()))
+    if latest is None:
         raise InvalidRequestError(
             f"No rule set is named {name[:40]!r}. Choose from {', '.join(RULESETS)}.",
             field="ruleset",
         )
-    return ruleset
+    if version is None:
+        return latest
+    for ruleset in RELEASED:
+        if (ruleset.name, ruleset.version) == (latest.name, version):
+            return ruleset
+    raise no_such_version(latest, version)
+
+
+def no_such_version(ruleset: RuleSet, version: int) -> InvalidRequestError:
+    return InvalidRequestError(
+        f"The rule set is at version {ruleset.version}, not {version}.", field="version"
+    )

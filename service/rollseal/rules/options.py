@@ -1,45 +1,132 @@
-"""A table's switches for the house rules, laid over a rule set."""
+"""The house rules: options that a table lays over a rule set.
 
+Each is declared once, on its field of `Options`. The library, the command, the spec and the page
+all learn it from there.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, get_type_hints
+
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from rollseal.errors import InvalidRequestError
 from rollseal.rules.ruleset import (
     BonusRule,
     CompensationRule,
-    Data,
     ExtraPointsRule,
     LowBasis,
     PointsRows,
     PoolMethod,
     RuleSet,
+    Strict,
 )
 
 
-class Options(Data, frozen=True, omit_defaults=True):
+class HouseRule(Struct, frozen=True, eq=False, kw_only=True):
+    """`label` goes beside a switch, and `wording` says what each value means: off, then on.
+
+    `read` and `change` are given only rule sets that the rule `applies_to`.
+    """
+
+    label: str
+    wording: Mapping[bool | str, str]
+    applies_to: Callable[[RuleSet], bool]
+    read: Callable[[Any], object]
+    change: Callable[[Any, Any], RuleSet]
+
+
+def _is_pool(rules: RuleSet) -> bool:
+    return isinstance(rules.method, PoolMethod)
+
+
+def _can_compensate(rules: RuleSet) -> bool:
+    return _is_pool(rules) or rules.compensation is not None
+
+
+def _with_method(rules: RuleSet, **fields: object) -> RuleSet:
+    return replace(rules, method=replace(rules.method, **fields))
+
+
+def _with_compensation(rules: RuleSet, **fields: object) -> RuleSet:
+    return replace(rules, compensation=rules.compensation and replace(rules.compensation, **fields))
+
+
+_EXTRA_DIE = HouseRule(
+    label="Roll an extra die, drop the lowest",
+    wording={False: "no extra die", True: "an extra die"},
+    applies_to=_is_pool,
+    read=lambda rules: rules.method.extra_die,
+    change=lambda rules, on: _with_method(rules, extra_die=on),
+)
+_REROLL_ONES = HouseRule(
+    label="Reroll 1s",
+    wording={False: "1s are not rerolled", True: "1s are rerolled"},
+    applies_to=_is_pool,
+    read=lambda rules: rules.method.reroll_ones,
+    change=lambda rules, on: _with_compensation(
+        _with_method(rules, reroll_ones=on), reroll_ones=on
+    ),
+)
+_BONUS_DICE = HouseRule(
+    label="Bonus dice for high rolls",
+    wording={False: "no bonus dice", True: "bonus dice"},
+    applies_to=_is_pool,
+    read=lambda rules: bool(rules.method.bonus_dice),
+    change=lambda rules, on: _with_method(rules, bonus_dice=(BonusRule(),) if on else ()),
+)
+_COMPENSATION = HouseRule(
+    label="Compensation for low attributes",
+    wording={False: "no compensation", True: "compensation"},
+    applies_to=_can_compensate,
+    read=lambda rules: rules.compensation is not None,
+    change=lambda rules, on: replace(
+        rules, compensation=CompensationRule(reroll_ones=rules.method.reroll_ones) if on else None
+    ),
+)
+_LOW_BASIS = HouseRule(
+    label="Judge “low” before a race’s static bonus",
+    wording={
+        "score": "“low” is judged after the static bonus",
+        "dice": "“low” is judged before the static bonus",
+    },
+    applies_to=_can_compensate,
+    read=lambda rules: rules.compensation.low_basis if rules.compensation else "score",
+    change=lambda rules, basis: _with_compensation(rules, low_basis=basis),
+)
+_EXTRA_POINTS_CHART = HouseRule(
+    label="the caller’s own chart of extra points",
+    wording={},
+    applies_to=lambda rules: rules.extra_points is not None,
+    read=lambda rules: rules.extra_points.chart,
+    change=lambda rules, chart: replace(
+        rules, extra_points=ExtraPointsRule(rules.extra_points.sides, chart)
+    ),
+)
+
+
+class Options(Strict, frozen=True, omit_defaults=True):
     """Changes to a rule set. Whatever is left out stays as the rule set has it."""
 
-    extra_die: bool | None = None
-    reroll_ones: bool | None = None
-    bonus_dice: bool | None = None
-    compensation: bool | None = None
-    low_basis: LowBasis | None = None
-    extra_points_chart: PointsRows | None = None
+    extra_die: Annotated[bool | None, _EXTRA_DIE] = None
+    reroll_ones: Annotated[bool | None, _REROLL_ONES] = None
+    bonus_dice: Annotated[bool | None, _BONUS_DICE] = None
+    compensation: Annotated[bool | None, _COMPENSATION] = None
+    low_basis: Annotated[LowBasis | None, _LOW_BASIS] = None
+    extra_points_chart: Annotated[PointsRows | None, _EXTRA_POINTS_CHART] = None
 
 
-def options_of(ruleset: RuleSet) -> dict[str, object]:
+HOUSE_RULES: dict[str, HouseRule] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(Options, include_extras=True).items()
+}
+
+
+def options_of(ruleset: RuleSet) -> dict[str, Any]:
     """Each option that a rule set takes, with its value there."""
-    method, compensation = ruleset.method, ruleset.compensation
-    options: dict[str, object] = {}
-    if isinstance(method, PoolMethod):
-        options["extra_die"] = method.extra_die
-        options["reroll_ones"] = method.reroll_ones
-        options["bonus_dice"] = bool(method.bonus_dice)
-    if isinstance(method, PoolMethod) or compensation:
-        options["compensation"] = compensation is not None
-        options["low_basis"] = compensation.low_basis if compensation else "score"
-    if ruleset.extra_points:
-        options["extra_points_chart"] = ruleset.extra_points.chart
-    return options
+    return {
+        name: rule.read(ruleset) for name, rule in HOUSE_RULES.items() if rule.applies_to(ruleset)
+    }
 
 
 def complete(options: Options, ruleset: RuleSet) -> Options:
@@ -56,30 +143,22 @@ def complete(options: Options, ruleset: RuleSet) -> Options:
     return replace(options, **(known | chosen))
 
 
+def changed_options(options: Options, ruleset: RuleSet) -> dict[str, Any]:
+    """The options that depart from the rule set, in the order declared."""
+    usual = options_of(ruleset)
+    return {
+        name: value
+        for name, value in asdict(options).items()
+        if value not in (None, usual.get(name))
+    }
+
+
 def with_options(ruleset: RuleSet, options: Options) -> RuleSet:
-    """The rules as they are played under complete options."""
-    method = ruleset.method
-    compensation = ruleset.compensation or CompensationRule(reroll_ones=bool(options.reroll_ones))
-    if isinstance(method, PoolMethod):
-        if options.reroll_ones != method.reroll_ones:
-            compensation = replace(compensation, reroll_ones=options.reroll_ones)
-        method = replace(
-            method,
-            extra_die=options.extra_die,
-            reroll_ones=options.reroll_ones,
-            bonus_dice=(method.bonus_dice or (BonusRule(),)) if options.bonus_dice else (),
-        )
-    compensation = replace(compensation, low_basis=options.low_basis)
-    return replace(
-        ruleset,
-        method=method,
-        compensation=compensation if options.compensation else None,
-        extra_points=ruleset.extra_points and _with_chart(ruleset.extra_points, options),
-    )
-
-
-def _with_chart(rule: ExtraPointsRule, options: Options) -> ExtraPointsRule:
-    try:
-        return ExtraPointsRule(rule.sides, options.extra_points_chart)
-    except ValueError as error:
-        raise InvalidRequestError(f"{error}.", field="options.extra_points_chart") from None
+    """The rules as they are played, under options that `complete` has accepted."""
+    played = ruleset
+    for name, value in changed_options(options, ruleset).items():
+        try:
+            played = HOUSE_RULES[name].change(played, value)
+        except ValueError as error:
+            raise InvalidRequestError(f"{error}.", field=f"options.{name}") from None
+    return played

@@ -4,28 +4,40 @@ Everything that can be refused is refused here, before a die is drawn.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
+from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollseal.dice import roller
+from rollseal.dice.engine import reading_changed
 from rollseal.dice.notation import parse
 from rollseal.dice.result import RollResult
 from rollseal.dice.stream import Dice
 from rollseal.dice.tree import Expression
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
-from rollseal.rules.builtin import PALLADIUM, find_ruleset
+from rollseal.rules.builtin import PALLADIUM, find_ruleset, no_such_version
 from rollseal.rules.options import Options, complete, with_options
 from rollseal.rules.race import RaceAsWritten, read_race
-from rollseal.rules.requests import CharacterRequest, RollRequest, Variables
+from rollseal.rules.requests import (
+    CharacterRequest,
+    CompensationRequest,
+    Request,
+    RollRequest,
+    Variables,
+)
 from rollseal.rules.result import CharacterResult
-from rollseal.rules.ruleset import PoolMethod, RuleSet
+from rollseal.rules.ruleset import NotationMethod, PoolMethod, RuleSet
 from rollseal.rules.sheet import Race, Sheet
 from rollseal.rules.typed_data import shaped
 from rollseal.stat_blocks import StatBlockReading, read_stat_block
 from rollseal.stat_blocks.attribute_dice import AttributeDice
 
 MAX_CHARACTER_WORK = 10_000
+
+AnyRequest = TypeVar("AnyRequest", bound=Request)
 
 
 class DiceOrder(Struct, frozen=True):
@@ -70,11 +82,7 @@ def order_character(
     options: Options | Mapping[str, object] | None = None,
     version: int | None = None,
 ) -> CharacterOrder:
-    rules = read_ruleset(ruleset)
-    if version not in (None, rules.version):
-        raise InvalidRequestError(
-            f"The rule set is at version {rules.version}, not {version}.", field="version"
-        )
+    rules = read_ruleset(ruleset, version)
     if (attributes or stat_block is not None) and not isinstance(rules.method, PoolMethod):
         field = "attributes" if attributes else "stat_block"
         raise InvalidRequestError(
@@ -90,7 +98,7 @@ def order_character(
         race, reading = block.dice, block.reading
     chosen = shaped(options or {}, Options, "options")
     if isinstance(ruleset, str):
-        request, sheet = _prepare_builtin(rules.name, chosen, tuple(race.items()))
+        request, sheet = _prepare_builtin(rules.name, rules.version, chosen, tuple(race.items()))
     else:
         request, sheet = _prepare(rules, rules, chosen, race)
     return CharacterOrder(request, sheet, reading)
@@ -106,10 +114,42 @@ def reorder_character(request: CharacterRequest) -> CharacterOrder:
     )
 
 
-def read_ruleset(ruleset: str | RuleSet | Mapping[str, object]) -> RuleSet:
-    return (
-        find_ruleset(ruleset) if isinstance(ruleset, str) else shaped(ruleset, RuleSet, "ruleset")
-    )
+def read_ruleset(
+    ruleset: str | RuleSet | Mapping[str, object], version: int | None = None
+) -> RuleSet:
+    if isinstance(ruleset, str):
+        return find_ruleset(ruleset, version)
+    own = shaped(ruleset, RuleSet, "ruleset")
+    if version is not None and version != own.version:
+        raise no_such_version(own, version)
+    return own
+
+
+def with_todays_defaults(request: AnyRequest) -> AnyRequest:
+    """A signed or stored request, with any option that was added since. Compare only these.
+
+    A field added to rule sets needs nothing here, as decoding gives it its default.
+    """
+    if isinstance(request, CompensationRequest):
+        return replace(request, character=with_todays_defaults(request.character))
+    if isinstance(request, CharacterRequest):
+        # A request that today's code refuses has no defaults, and equals only itself.
+        with suppress(InvalidRequestError):
+            rules = read_ruleset(request.ruleset, request.version)
+            return replace(request, options=complete(request.options, rules))
+    return request
+
+
+def reading_has_changed(request: Request, since: int) -> bool:
+    """Whether the request meant something else to engine `since`. Never, for built-in rules."""
+    match request:
+        case RollRequest(notation, dialect, variables):
+            return reading_changed(notation, dialect, variables, since)
+        case CompensationRequest(character):
+            return reading_has_changed(character, since)
+        case CharacterRequest(RuleSet(method=NotationMethod(notation, dialect))):
+            return reading_changed(notation, dialect and dialect.strip().lower(), {}, since)
+    return False
 
 
 def _prepare(
@@ -131,6 +171,6 @@ def _prepare(
 
 @lru_cache(maxsize=256)
 def _prepare_builtin(
-    name: str, options: Options, race: tuple[tuple[str, AttributeDice | None], ...]
+    name: str, version: int, options: Options, race: tuple[tuple[str, AttributeDice | None], ...]
 ) -> tuple[CharacterRequest, Sheet]:
-    return _prepare(name, find_ruleset(name), options, dict(race))
+    return _prepare(name, find_ruleset(name, version), options, dict(race))

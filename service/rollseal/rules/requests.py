@@ -31,3 +31,6 @@ class CompensationRequest(Struct, frozen=True):
     character: CharacterRequest
     to: str
     second: str | None
+
+
+Request = RollRequest | CharacterRequest | CompensationRequest

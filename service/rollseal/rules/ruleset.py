@@ -15,11 +15,11 @@ Count = Annotated[int, Meta(ge=1, le=100)]
 LowBasis = Literal["score", "dice"]
 
 
-class Data(Struct, frozen=True, forbid_unknown_fields=True):
+class Strict(Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt field is refused, as it would otherwise roll by other rules."""
 
 
-class BonusRule(Data, frozen=True):
+class BonusRule(Strict, frozen=True):
     """When a pool of N dice earns bonus dice. A top face on one earns the next.
 
     It covers pools of `count` dice with `sides` sides (null: any). The kept dice must add up to
@@ -32,7 +32,7 @@ class BonusRule(Data, frozen=True):
     most: Count | None = None
 
 
-class PoolMethod(Data, frozen=True, tag="pool"):
+class PoolMethod(Strict, frozen=True, tag="pool"):
     """Add up `dice`, or a race's own. The first of `bonus_dice` that covers them applies."""
 
     dice: Annotated[str, Meta(max_length=40)] = "3d6"
@@ -41,7 +41,7 @@ class PoolMethod(Data, frozen=True, tag="pool"):
     bonus_dice: Annotated[tuple[BonusRule, ...], Meta(max_length=50)] = ()
 
 
-class Row(Data, frozen=True):
+class Row(Strict, frozen=True):
     first: Face = field(name="from")
     last: Face = field(name="to")
 
@@ -70,7 +70,7 @@ ChartRows = Annotated[tuple[ChartRow, ...], Meta(min_length=1, max_length=100)]
 PointsRows = Annotated[tuple[PointsRow, ...], Meta(min_length=1, max_length=100)]
 
 
-class ChartMethod(Data, frozen=True, tag="charts"):
+class ChartMethod(Strict, frozen=True, tag="charts"):
     """Read the first chart with the highest of `best_of` rolls, and later charts with one."""
 
     charts: Annotated[tuple[ChartRows, ...], Meta(min_length=1, max_length=20)]
@@ -84,21 +84,21 @@ class ChartMethod(Data, frozen=True, tag="charts"):
             raise ValueError("Each row of the last chart needs a score, and can have no check")
 
 
-class NotationMethod(Data, frozen=True, tag="notation"):
+class NotationMethod(Strict, frozen=True, tag="notation"):
     """Roll `notation` for each attribute. A fraction is rounded down."""
 
     notation: str
     dialect: str | None = None
 
 
-class Band(Data, frozen=True):
+class Band(Strict, frozen=True):
     """A label for scores of `from` or more; null takes every score that is left."""
 
     name: Name
     lowest: Score | None = field(name="from", default=None)
 
 
-class CompensationRule(Data, frozen=True):
+class CompensationRule(Strict, frozen=True):
     """Attributes of `low` or less earn one die, plus `one_low` or `several_low`.
 
     Several low ones also earn `second` on another attribute, or `perception` on Perception.
@@ -114,7 +114,7 @@ class CompensationRule(Data, frozen=True):
     perception: Score = 2
 
 
-class ExtraPointsRule(Data, frozen=True):
+class ExtraPointsRule(Strict, frozen=True):
     """One die after the last attribute, read on `chart` if there is one."""
 
     sides: Sides = 100
@@ -125,7 +125,7 @@ class ExtraPointsRule(Data, frozen=True):
             require_cover(self.chart, self.sides, "The extra-points chart")
 
 
-class RuleSet(Data, frozen=True, kw_only=True):
+class RuleSet(Strict, frozen=True, kw_only=True):
     """How a game rolls its attributes, which are listed in sheet order."""
 
     name: Name

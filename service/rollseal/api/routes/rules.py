@@ -2,11 +2,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import Any
 
+from marshmallow import Schema
 from msgspec import Struct
 
 from rollseal.api.blueprint import Blueprint
 from rollseal.api.call import Call
+from rollseal.api.fields import RuleSetChoice, about
 from rollseal.api.schemas import LOOSE
 from rollseal.dice.odds import Odds, odds_of
 from rollseal.dice.odds.budget import Pause
@@ -14,6 +17,7 @@ from rollseal.errors import InvalidRequestError, NotFoundError
 from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
 from rollseal.load.pacing import give_way
 from rollseal.rules.builtin import RULESETS, find_ruleset
+from rollseal.rules.guides import RuleSetGuide, guide_to
 from rollseal.rules.odds import CharacterOdds, character_odds
 from rollseal.rules.ruleset import RuleSet
 
@@ -23,15 +27,22 @@ _ONE_LONG_JOB = threading.Lock()  # each can take tens of megabytes
 
 
 class RuleSets(Struct, frozen=True):
-    """The built-in rule sets."""
+    """The built-in rule sets, and in the same order, the `guides` that a form needs for them."""
 
     rulesets: tuple[RuleSet, ...]
+    guides: tuple[RuleSetGuide, ...]
+
+
+class GuideBody(Schema):
+    """A rule set to describe."""
+
+    ruleset = RuleSetChoice(**about("A built-in rule set, or your own.", required=True))
 
 
 @routes.endpoint("GET /v1/rulesets", reply=RuleSets)
 def list_rulesets(call: Call) -> RuleSets:
     """List the rule sets"""
-    return RuleSets(tuple(RULESETS.values()))
+    return RuleSets(tuple(RULESETS.values()), tuple(map(guide_to, RULESETS)))
 
 
 @routes.endpoint("GET /v1/rulesets/<name>", reply=RuleSet, errors=(404,))
@@ -44,6 +55,17 @@ def get_ruleset(call: Call, name: str) -> RuleSet:
         return find_ruleset(name)
     except InvalidRequestError as error:
         raise NotFoundError(error.detail) from None
+
+
+@routes.endpoint(
+    "POST /v1/options", body=GuideBody, example={"ruleset": "palladium"}, reply=RuleSetGuide
+)
+def get_options(call: Call, body: dict[str, Any]) -> RuleSetGuide:
+    """List a rule set's options
+
+    With their defaults and their wording. This also takes a rule set of your own.
+    """
+    return guide_to(body["ruleset"])
 
 
 @routes.endpoint(
