@@ -1,17 +1,54 @@
-"""A signed token in few bytes, without loss."""
+"""A signed token in few bytes, without loss. docs/receipts.md gives the format.
+
+Stores and chat logs hold form 1, so its dictionary may never change. A better one is a new form.
+"""
 
 import zlib
+from pathlib import Path
 
-from rollseal.receipts.encoding import to_base64url
+from nacl.bindings import crypto_sign_BYTES
+
+from rollseal.receipts.encoding import from_base64url, to_base64url
+
+PREFIX = "rs1."
+DICTIONARY = Path(__file__).with_name("packing-1.dict").read_bytes()
+MAX_UNPACKED_BYTES = 4_000_000  # several times the claims of the largest roll
+
+_FORM = b"\x01"
+_DEFLATE_STARTS = len(_FORM) + crypto_sign_BYTES
+# Copying a deflater that has read the dictionary is quicker than making one, and quickest with a
+# small window. Past `_LARGE` bytes, the lower level takes a quarter of the time for a fifth more.
+_THOROUGH, _QUICK = (
+    zlib.compressobj(level, wbits=-13, memLevel=5, zdict=DICTIONARY) for level in (6, 3)
+)
+_LARGE = 16_000
 
 
 def pack(token: str) -> bytes:
-    return b"\x01" + zlib.compress(token.encode())
+    """For a token that we signed."""
+    header, claims, signature = map(from_base64url, token.split("."))
+    deflater = (_QUICK if len(claims) > _LARGE else _THOROUGH).copy()
+    return _FORM + signature + deflater.compress(header + b"." + claims) + deflater.flush()
 
 
 def unpack(packed: bytes) -> str:
-    return zlib.decompress(packed[1:]).decode()
+    """Raises ValueError for what is damaged, cut short or too large."""
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS, DICTIONARY)
+    try:
+        signed = inflater.decompress(packed[_DEFLATE_STARTS:], MAX_UNPACKED_BYTES)
+    except zlib.error as error:
+        raise ValueError(error) from None
+    if not packed.startswith(_FORM) or not inflater.eof:
+        raise ValueError("not a whole packed token")
+    header, _, claims = signed.partition(b".")
+    return ".".join(map(to_base64url, (header, claims, packed[len(_FORM) : _DEFLATE_STARTS])))
 
 
 def as_text(packed: bytes) -> str:
-    return "rs1." + to_base64url(packed[1:])
+    return PREFIX + to_base64url(packed[len(_FORM) :])
+
+
+def from_text(text: str) -> bytes:
+    """Any letters after the end do no harm, as the deflate stream says where it ends."""
+    digits = text.removeprefix(PREFIX)
+    return _FORM + from_base64url(digits + "A" * (-len(digits) % 4))
