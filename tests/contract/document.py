@@ -24,6 +24,12 @@ class Operation:
         return self.details.get("requestBody", {}).get("content", {}).get("application/json")
 
     @property
+    def query(self):
+        """The example of each parameter that it cannot do without."""
+        needed = [each for each in self.details.get("parameters", ()) if each.get("required")]
+        return {each["name"]: each["schema"]["example"] for each in needed}
+
+    @property
     def replies(self):
         return {status: resolved(reply) for status, reply in self.details["responses"].items()}
 

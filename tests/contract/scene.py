@@ -55,4 +55,4 @@ class Scene:
         """Calls an operation on real things, as the game master if it needs a member."""
         caller = self.game_master if "security" in operation.details else self.api
         path = operation.path.format(**self.path_values(operation.path))
-        return caller.send(operation.method, path, body, **options)
+        return caller.send(operation.method, path, body, params=operation.query, **options)

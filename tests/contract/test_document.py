@@ -15,6 +15,7 @@ OPERATION_IDS = {
     "rollCharacter": "POST /v1/characters",
     "getCharacter": "GET /v1/characters/{id}",
     "takeCompensation": "POST /v1/characters/{id}/compensation",
+    "exportCharacter": "GET /v1/characters/{id}/export",
     "listRulesets": "GET /v1/rulesets",
     "getRuleset": "GET /v1/rulesets/{name}",
     "getOptions": "POST /v1/options",

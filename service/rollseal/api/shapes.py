@@ -67,6 +67,11 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "CharacterStatus": (get_type_hints(Character)["status"], "`open` until its one follow-up."),
     "TicketStatus": (get_type_hints(Ticket)["status"], "`open` until it is rolled or expires."),
 }
+_CHARACTER_FILE = {
+    "description": "A character in the form that a tabletop imports. Save it as it is.",
+    "type": "object",
+    "additionalProperties": True,
+}
 # Their defaults are for reading saved key sets. The service sends every field.
 _SENT_WHOLE = (Jwk.__name__, PublicKeys.__name__)
 
@@ -84,6 +89,7 @@ def components(*shapes: Any) -> dict[str, JsonSchema]:
         name: {"description": description} | _spelt_out(_generated(shape))
         for name, (shape, description) in _NAMED.items()
     }
+    named["CharacterFile"] = _CHARACTER_FILE
     return named | {name: _tidy_struct(name, struct) for name, struct in structs.items()}
 
 

@@ -1,0 +1,78 @@
+"""A character as a file that a virtual tabletop imports.
+
+A sheet is chosen by the attributes' names, so a caller's own rule set has one if it keeps them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from rollseal.dice.chat import as_plain_text
+from rollseal.errors import InvalidRequestError
+from rollseal.rules.builtin import DND_4D6, PALLADIUM
+from rollseal.rules.result import Attribute
+from rollseal.stat_blocks import read_name
+
+Tabletop = Literal["roll20", "foundry"]
+
+# Each sheet's key for an attribute.
+_RIFTS = {name: name.lower() for name in PALLADIUM.attributes}
+_DND5E = {name: name[:3].lower() for name in DND_4D6.attributes}
+# Foundry takes a file with no version for one from before v10, and refuses one newer than itself.
+_FOUNDRY_VERSION = "12.331"
+_UNNAMED = "New character"
+
+
+def character_file(
+    tabletop: Tabletop,
+    attributes: Sequence[Attribute],
+    *,
+    perception: int = 0,
+    name: str | None = None,
+    receipts: Sequence[str] = (),
+) -> dict[str, Any]:
+    """`perception` is the bonus that compensation gave."""
+    rifts = _scores(attributes, _RIFTS)
+    if tabletop == "roll20":
+        if rifts is None:
+            raise _no_sheet("Roll20", "Palladium's eight")
+        # The sheet writes the name into chat macros.
+        named = {"character_name": as_plain_text(name)} if name else {}
+        return {"core": named | rifts | {"perception": perception}}
+
+    if rifts is not None:
+        system = {"attributes": _as_values(rifts)}
+    elif (abilities := _scores(attributes, _DND5E)) is not None:
+        if min(abilities.values()) < 0:
+            raise InvalidRequestError("Foundry's dnd5e takes no score below 0.", field="format")
+        system = {"abilities": _as_values(abilities)}
+    else:
+        raise _no_sheet("Foundry", "Palladium's eight, or D&D's six")
+    return {
+        "name": name or _UNNAMED,
+        "type": "character",
+        "system": system,
+        # Neither system has a field for the bonus to Perception.
+        "flags": {"rollseal": {"perception": perception, "receipts": list(receipts)}},
+        "_stats": {"coreVersion": _FOUNDRY_VERSION},
+    }
+
+
+def _scores(attributes: Sequence[Attribute], keys: Mapping[str, str]) -> dict[str, int] | None:
+    """None unless the attributes are the sheet's. One that a race lacks is 0, or it would be 10."""
+    scores = {}
+    for attribute in attributes:
+        name = read_name(attribute.name, tuple(keys))
+        scores[keys[name] if name else attribute.name.lower()] = attribute.score or 0
+    fits = len(attributes) == len(keys) and scores.keys() == set(keys.values())
+    return scores if fits else None
+
+
+def _as_values(scores: Mapping[str, int]) -> dict[str, dict[str, int]]:
+    return {key: {"value": score} for key, score in scores.items()}
+
+
+def _no_sheet(tabletop: str, known: str) -> InvalidRequestError:
+    return InvalidRequestError(
+        f"No {tabletop} sheet is known for this rule set. Its attributes must be {known}.",
+        field="format",
+    )
