@@ -1,12 +1,20 @@
+from ipaddress import ip_network
+
 import pytest
 
 from rollseal.config import read_settings
 from rollseal.errors import SettingsError
+from rollseal.load.addresses import Proxies
+from rollseal.load.allowances import Allowance
+
+KEY, OTHER = "k" * 16, "b3RoZXIga2V5IGhlcmUgOik="
 
 
 def test_the_defaults_are_guarded():
     settings = read_settings({})
-    assert (settings.rate_limit, settings.trusted_proxies) == ((2000, 60), 0)
+    assert (settings.rate_limit, settings.daily_storage) == ((2000, 60), Allowance(share=0.01))
+    assert settings.trusted_proxies == Proxies((ip_network("127.0.0.1"), ip_network("::1")), 1)
+    assert (settings.redis_replicas, settings.redis_accept_loss) == (None, False)
     assert (settings.redis_url, settings.keep_seconds) == (None, 365 * 86_400)
 
 
@@ -15,6 +23,32 @@ def test_the_defaults_are_guarded():
 )
 def test_a_rate_is_read_as_people_write_it(text, rate):
     assert read_settings({"ROLLSEAL_RATE_LIMIT": text}).rate_limit == rate
+
+
+@pytest.mark.parametrize(
+    ("text", "allowance"),
+    [
+        ("{}", Allowance(share=0.1)),
+        ("{} 500MB", Allowance(500_000_000)),
+        ("{}=1.5 gb/day", Allowance(1_500_000_000)),
+        ("{}: 2 MiB a day", Allowance(2**21)),
+        ("{} = 20 %", Allowance(share=0.2)),
+    ],
+)
+@pytest.mark.parametrize("between", [",", ", ", " ", "\r\n"])
+def test_each_api_key_may_have_an_allowance_after_it(text, allowance, between):
+    keys = read_settings({"ROLLSEAL_API_KEYS": text.format(KEY) + between + OTHER}).api_keys
+    assert keys == {KEY: allowance, OTHER: Allowance(share=0.1)}
+
+
+@pytest.mark.parametrize("key", ["bot:0123456789abcdef", "a=b=c=d=e=f=g=500", "500MB-of-key-text"])
+def test_a_key_may_hold_any_characters(key):
+    assert list(read_settings({"ROLLSEAL_API_KEYS": f"{KEY} {key}"}).api_keys) == [KEY, key]
+
+
+@pytest.mark.parametrize(("text", "is_on"), [("Yes", True), ("1", True), ("off", False)])
+def test_a_switch_is_read_as_people_write_it(text, is_on):
+    assert read_settings({"ROLLSEAL_REDIS_ACCEPT_LOSS": text}).redis_accept_loss is is_on
 
 
 @pytest.mark.parametrize(
@@ -27,6 +61,14 @@ def test_a_rate_is_read_as_people_write_it(text, rate):
         ("ROLLSEAL_TRUSTED_PROXIES", "-1"),
         ("ROLLSEAL_API_KEYS", "hunter2"),
         ("ROLLSEAL_API_KEYS", ","),
+        ("ROLLSEAL_API_KEYS", f"{KEY} 500"),
+        ("ROLLSEAL_API_KEYS", f"{KEY}, 500MB"),
+        ("ROLLSEAL_TRUSTED_PROXIES", "10.0.0.0/33"),
+        ("ROLLSEAL_TRUSTED_PROXIES", "proxy.example"),
+        ("ROLLSEAL_TRUSTED_PROXIES", "1, 2"),
+        ("ROLLSEAL_DAILY_STORAGE", "10"),
+        ("ROLLSEAL_DAILY_STORAGE", "0%"),
+        ("ROLLSEAL_REDIS_ACCEPT_LOSS", "maybe"),
     ],
 )
 def test_a_bad_setting_is_named(name, text):

@@ -1,0 +1,142 @@
+"""Counts that all workers and replicas share, with no trip to the store on most requests.
+
+An account's window is one counter in the store. A worker leases a share of it at a time and spends
+that by itself, so a limit is met early only by what other workers hold unspent. The first
+thousandth is spent on credit and counted with the first lease: a passer-by costs no trip at all.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
+
+from msgspec import Struct
+
+from rollseal.errors import StoreUnavailableError
+from rollseal.receipts.encoding import sha256_hex
+from rollseal.store import Change, Store
+from rollseal.store.snapshot import encode, read_snapshot
+
+_MOST_ACCOUNTS = 20_000
+_LEASES_A_WINDOW = 100
+_CREDITS_A_WINDOW = 1000
+_RECHECK_SECONDS = 1
+
+
+class _Window(Struct, frozen=True, array_like=True):
+    ends: float
+    leased: int
+
+
+class Meter:
+    """Limits one `kind` of thing in each window of so many `seconds`.
+
+    Unless `has_room`, it makes no new counter, and each worker counts alone.
+    """
+
+    def __init__(
+        self, store: Store, kind: str, seconds: int, has_room: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.store = store
+        self.kind = kind
+        self.seconds = seconds
+        self.has_room = has_room
+        self.locks = [threading.Lock() for _ in range(64)]
+        self.lease: Callable[[str], Lease] = lru_cache(_MOST_ACCOUNTS)(partial(Lease, self))
+
+
+class Lease(Struct, gc=False):
+    """This worker's part of one account's window."""
+
+    meter: Meter
+    account: str
+    ends: float = 0
+    left: int = 0  # below zero, a debt that the store has not heard of
+    credit: int = 0  # how far below zero it may go
+    held: int = 0  # taken by requests that may yet give some back
+    leased_by_all: int = 0
+    checked: float = 0
+
+    def take(self, cost: int, limit: int) -> bool:
+        """False, with nothing taken, if that would pass the limit."""
+        if self._spend(cost, limit):
+            return True
+        locks = self.meter.locks
+        with locks[hash(self.account) % len(locks)]:
+            while not self._spend(cost, limit):
+                is_checked = 0 <= time.time() - self.checked < _RECHECK_SECONDS
+                if is_checked and cost > self.unspent(limit):
+                    return False
+                self._extend(cost, limit)
+        return True
+
+    def hold(self, most: int, limit: int) -> bool:
+        """Takes `most` until `settle` says how much of it was used."""
+        is_taken = self.take(most, limit)
+        self.held += most * is_taken
+        return is_taken
+
+    def settle(self, most: int, used: int, limit: int) -> None:
+        self.held -= most
+        self.left += most - used
+        kept = limit // _LEASES_A_WINDOW + self.held
+        if self.left > 2 * kept and time.time() < self.ends:
+            self._hand_back(self.left - kept)
+
+    def unspent(self, limit: int) -> int:
+        return self.left + limit - self.leased_by_all
+
+    def seconds_left(self) -> int:
+        return min(max(1, math.ceil(self.ends - time.time())), self.meter.seconds)
+
+    def _spend(self, cost: int, limit: int) -> bool:
+        now, seconds = time.time(), self.meter.seconds
+        if not now < self.ends <= now + seconds:  # it has ended, or the clock has been set back
+            self.ends, self.left = now + seconds, -self.held
+            self.credit, self.leased_by_all, self.checked = limit // _CREDITS_A_WINDOW, 0, 0
+        if cost > self.left + self.credit:
+            return False
+        self.left -= cost
+        return True
+
+    def _extend(self, cost: int, limit: int) -> None:
+        def count_with_share(leased: int) -> int:
+            needed = cost - self.left
+            if leased + needed <= limit:
+                return min(leased + max(needed, limit // _LEASES_A_WINDOW), limit)
+            # What is free may still do for a smaller request, so only the debt is counted.
+            return leased + max(-self.left, 0)
+
+        if (share := self._recount(count_with_share)) is None:
+            # Verifying and running tables must outlive the counter: go on, a share at a time.
+            wanted = cost - self.left + limit // _LEASES_A_WINDOW
+            self.credit = min(wanted, limit - self.leased_by_all)
+        else:
+            self.left += share
+            self.credit = 0
+        self.checked = time.time()
+
+    def _hand_back(self, surplus: int) -> None:
+        """Or one large request would keep most of the window from the other workers."""
+        self.left -= surplus
+        if self._recount(lambda leased: max(leased - surplus, 0)) is None:
+            self.left += surplus
+
+    def _recount(self, new_count: Callable[[int], int]) -> int | None:
+        """What that added to the shared counter, or None if it cannot be kept just now."""
+        meter = self.meter
+        group, name = key = f"{meter.kind}:{sha256_hex(self.account)[:32]}", ""
+        with suppress(StoreUnavailableError):
+            while (stored := read_snapshot(meter.store, key, _Window)) or meter.has_room():
+                now = time.time()
+                is_open = stored and stored.value.ends > now
+                old = stored.value if stored and is_open else _Window(self.ends, 0)
+                new = _Window(min(old.ends, now + meter.seconds), new_count(old.leased))
+                expected = {name: stored.text if stored else b""}
+                change = Change(group, {name: encode(new)}, expected, meter.seconds + 1)
+                if new == old or meter.store.write([change]):
+                    self.ends, self.leased_by_all = new.ends, new.leased
+                    return new.leased - old.leased
+        return None
