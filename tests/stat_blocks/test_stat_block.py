@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rollseal.errors import StatBlockError
-from rollseal.stat_blocks import read_stat_block
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks import AttributeDice, read_stat_block
 
 NAMES = ("IQ", "ME", "MA", "PS", "PP", "PE", "PB", "Spd")
 

@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rollseal.errors import StatBlockError
-from rollseal.stat_blocks import read_dice
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks import AttributeDice, read_dice
 
 statics = st.integers(-1_000_000, 1_000_000)
 rolled = st.builds(

@@ -14,10 +14,10 @@ AnyRow = TypeVar("AnyRow", bound=Row)
 _LAST = attrgetter("last")
 
 
-class ChartChain:
+class ChartRoller:
     def __init__(self, method: ChartMethod) -> None:
         self.method = method
-        self.label = f"1d{method.sides}"
+        self.notation = f"1d{method.sides}"
         self.work = method.best_of + 2 * len(method.charts)
 
     def roll(self, source: Dice) -> tuple[int, list[AttributeDie]]:

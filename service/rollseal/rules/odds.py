@@ -14,9 +14,9 @@ from rollseal.dice.odds.summary import Odds, Outcome, Percentiles, summarise
 from rollseal.dice.odds.sums import added
 from rollseal.dice.odds.weights import CERTAIN, Chance, Weights, mixture
 from rollseal.dice.tree import Drop, Rank
-from rollseal.rules.charts import ChartChain
+from rollseal.rules.charts import ChartRoller
 from rollseal.rules.orders import CharacterOrder
-from rollseal.rules.pool import Pool
+from rollseal.rules.pool import PoolRoller
 from rollseal.rules.ruleset import ChartMethod, ChartRow
 from rollseal.rules.sheet import Roller
 from rollseal.stat_blocks import StatBlockReading
@@ -69,16 +69,16 @@ def character_odds(order: CharacterOrder, pause: Pause | None = None) -> Charact
         if roller is None:
             attributes.append(_absent(name))
             continue
-        if roller.label not in by_dice:
+        if roller.notation not in by_dice:
             scores = _scores(roller, budget)
-            by_dice[roller.label] = scores, summarise(scores, budget)
-        scores, odds = by_dice[roller.label]
+            by_dice[roller.notation] = scores, summarise(scores, budget)
+        scores, odds = by_dice[roller.notation]
         outcomes += len(odds.outcomes)
         budget.hold(outcomes)
         budget.spend(2 * len(odds.outcomes))
-        lows.append(_chance_up_to(sheet.highest_low_score(name), scores))
+        lows.append(_chance_up_to(sheet.low_up_to[name], scores))
         attributes.append(
-            AttributeOdds(name, roller.label, **asdict(odds), low=_as_float(lows[-1]))
+            AttributeOdds(name, roller.notation, **asdict(odds), low=_as_float(lows[-1]))
         )
     compensation = _compensation(lows) if sheet.ruleset.compensation else None
     return CharacterOdds(tuple(attributes), compensation, order.reading)
@@ -92,8 +92,8 @@ def _as_float(chance: Chance) -> float:
     return int(chance.numerator) / int(chance.denominator)
 
 
-def _chance_up_to(highest: int | None, scores: Weights) -> Chance:
-    low = () if highest is None else [w for score, w in scores.items() if score <= highest]
+def _chance_up_to(highest: float, scores: Weights) -> Chance:
+    low = [weight for score, weight in scores.items() if score <= highest]
     return mpq(sum(low), sum(scores.values()))
 
 
@@ -105,14 +105,14 @@ def _compensation(lows: list[Chance]) -> CompensationOdds:
 
 
 def _scores(roller: Roller, budget: Budget) -> Weights:
-    if isinstance(roller, Pool):
+    if isinstance(roller, PoolRoller):
         return _pool_scores(roller, budget)
-    if isinstance(roller, ChartChain):
+    if isinstance(roller, ChartRoller):
         return mixture(_chart_scores(roller.method), budget)
     return operated("floor", [weights_of(roller.expression.root, budget)], budget)
 
 
-def _pool_scores(pool: Pool, budget: Budget) -> Weights:
+def _pool_scores(pool: PoolRoller, budget: Budget) -> Weights:
     method, dice = pool.method, pool.dice
     if not dice.count:
         return {dice.static: 1}

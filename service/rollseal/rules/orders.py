@@ -20,7 +20,7 @@ from rollseal.dice.tree import Expression
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
 from rollseal.rules.builtin import PALLADIUM, find_ruleset, no_such_version
 from rollseal.rules.options import Options, complete, with_options
-from rollseal.rules.race import RaceAsWritten, read_race
+from rollseal.rules.race import Race, RaceAsWritten, read_race
 from rollseal.rules.requests import (
     CharacterRequest,
     CompensationRequest,
@@ -30,10 +30,9 @@ from rollseal.rules.requests import (
 )
 from rollseal.rules.result import CharacterResult
 from rollseal.rules.ruleset import NotationMethod, PoolMethod, RuleSet
-from rollseal.rules.sheet import Race, Sheet
+from rollseal.rules.sheet import Sheet
 from rollseal.rules.typed_data import shaped
-from rollseal.stat_blocks import StatBlockReading, read_stat_block
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks import AttributeDice, StatBlockReading, read_stat_block
 
 MAX_CHARACTER_WORK = 10_000
 
@@ -165,7 +164,7 @@ def _prepare(
         )
     attributes: dict[str, str | None] = {}
     if isinstance(rules.method, PoolMethod):
-        attributes = {name: pool.label if pool else None for name, pool in sheet.rollers.items()}
+        attributes = {name: pool.notation if pool else None for name, pool in sheet.rollers.items()}
     return CharacterRequest(as_signed, rules.version, attributes, options), sheet
 
 

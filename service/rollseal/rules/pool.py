@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from rollseal.dice.stream import Dice
 from rollseal.rules.result import AttributeDie, AttributeDieFate
 from rollseal.rules.ruleset import PoolMethod
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks import AttributeDice
 
 
-class Pool:
+class PoolRoller:
     """One attribute's dice under a method."""
 
     def __init__(self, method: PoolMethod, dice: AttributeDice) -> None:
         self.method = method
         self.dice = dice
-        self.label = str(dice)
+        self.notation = str(dice)
         self.bonus_from, self.most_bonus_dice = _bonus_terms(method, dice)
         self.work = 2 * (dice.count + 1 + self.most_bonus_dice)
 
@@ -25,20 +25,17 @@ class Pool:
             return dice.static, rolls
         faces = source.faces(sides)
 
-        base, lowest, lowest_at = 0, sides + 1, 0
-        for _ in range(dice.count + method.extra_die):
-            face = throw(faces, sides, method.reroll_ones, "kept", rolls)
-            base += face
-            if face < lowest:
-                lowest, lowest_at = face, len(rolls) - 1
+        count = dice.count + method.extra_die
+        base, lowest_at = throw(faces, count, sides, method.reroll_ones, "kept", rolls)
         if method.extra_die:
+            lowest = rolls[lowest_at].face
             base -= lowest
             rolls[lowest_at] = AttributeDie(sides, lowest, "dropped")
 
         score = base * dice.multiplier + dice.static
         if base >= self.bonus_from:
             for _ in range(self.most_bonus_dice):
-                face = throw(faces, sides, method.reroll_ones, "bonus", rolls)
+                face, _ = throw(faces, 1, sides, method.reroll_ones, "bonus", rolls)
                 score += face
                 if face < sides:
                     break
@@ -47,18 +44,26 @@ class Pool:
 
 def throw(
     faces: Iterator[int],
+    count: int,
     sides: int,
     reroll_ones: bool,
     fate: AttributeDieFate,
     rolls: list[AttributeDie],
-) -> int:
-    """The face that stands. It is noted in `rolls`, after any 1s that it replaced."""
-    face = next(faces)
-    while face == 1 and reroll_ones:
-        rolls.append(AttributeDie(sides, 1, "rerolled"))
-        face = next(faces)
-    rolls.append(AttributeDie(sides, face, fate))
-    return face
+) -> tuple[int, int]:
+    """Notes each die in `rolls` until `count` stand. Gives their sum, and where the lowest is."""
+    total, lowest, lowest_at = 0, sides + 1, 0
+    for face in faces:
+        if face == 1 and reroll_ones:
+            rolls.append(AttributeDie(sides, 1, "rerolled"))
+            continue
+        if face < lowest:
+            lowest, lowest_at = face, len(rolls)
+        rolls.append(AttributeDie(sides, face, fate))
+        total += face
+        count -= 1
+        if not count:
+            break
+    return total, lowest_at
 
 
 def _bonus_terms(method: PoolMethod, dice: AttributeDice) -> tuple[int, int]:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from rollseal.errors import InvalidRequestError
-from rollseal.stat_blocks import read_dice, read_name
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks import AttributeDice, read_dice, read_name
 
+Race = Mapping[str, AttributeDice | None]
 RaceAsWritten = Mapping[str, str | int | None]
 
 
-def read_race(written: RaceAsWritten, names: tuple[str, ...]) -> dict[str, AttributeDice | None]:
+def read_race(written: RaceAsWritten, names: tuple[str, ...]) -> Race:
     if not isinstance(written, Mapping) or not all(isinstance(name, str) for name in written):
         raise InvalidRequestError(
             "attributes: Expected dice by name, such as {'PS': '2d6+6'}. Text goes in stat_block.",

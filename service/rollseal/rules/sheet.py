@@ -1,13 +1,14 @@
 """A rule set made ready for one race. Rolling it draws the dice in the order of the rules."""
 
-from collections.abc import Mapping
+import math
 
 from rollseal.dice.chat import as_plain_text
 from rollseal.dice.stream import Dice
 from rollseal.errors import InvalidRequestError
-from rollseal.rules.charts import ChartChain, row_for
-from rollseal.rules.plain import PlainNotation
-from rollseal.rules.pool import Pool, throw
+from rollseal.rules.charts import ChartRoller, row_for
+from rollseal.rules.notation import NotationRoller
+from rollseal.rules.pool import PoolRoller, throw
+from rollseal.rules.race import Race
 from rollseal.rules.result import (
     Attribute,
     AttributeDie,
@@ -15,13 +16,17 @@ from rollseal.rules.result import (
     CompensationOffer,
     ExtraPoints,
 )
-from rollseal.rules.ruleset import ChartMethod, ExtraPointsRule, PoolMethod, RuleSet
+from rollseal.rules.ruleset import (
+    ChartMethod,
+    CompensationRule,
+    ExtraPointsRule,
+    PoolMethod,
+    RuleSet,
+)
 from rollseal.rules.text import attributes_text, notes
 from rollseal.stat_blocks import read_dice
-from rollseal.stat_blocks.attribute_dice import AttributeDice
 
-Race = Mapping[str, AttributeDice | None]
-Roller = Pool | ChartChain | PlainNotation
+Roller = PoolRoller | ChartRoller | NotationRoller
 
 
 class Sheet:
@@ -29,28 +34,38 @@ class Sheet:
         self.ruleset = ruleset
         self.chat_names = [as_plain_text(name) for name in ruleset.attributes]
         usual = _usual_roller(ruleset)
-        self.chat_dice = as_plain_text(usual.label) if isinstance(usual, PlainNotation) else None
+        self.chat_dice = (
+            as_plain_text(usual.notation) if isinstance(usual, NotationRoller) else None
+        )
         self.rollers: dict[str, Roller | None] = dict.fromkeys(ruleset.attributes, usual)
         self.is_human = True
-        if isinstance(usual, Pool):
+        if isinstance(usual, PoolRoller):
             for name, dice in race.items():
                 if dice != usual.dice:
-                    self.rollers[name] = Pool(usual.method, dice) if dice else None
+                    self.rollers[name] = PoolRoller(usual.method, dice) if dice else None
                     self.is_human = False
         self.work = sum(roller.work for roller in self.rollers.values() if roller)
+        self.low_up_to = {
+            name: _highest_low_score(ruleset.compensation, roller)
+            for name, roller in self.rollers.items()
+        }
 
     def roll(self, dice: Dice) -> CharacterResult:
-        attributes = []
+        attributes, low = [], []
         for name, roller in self.rollers.items():
             if roller is None:
                 attributes.append(Attribute(name, None, None, None, ()))
-            else:
-                score, rolls = roller.roll(dice)
-                band = self.band_of(score)
-                attributes.append(Attribute(name, score, roller.label, band, tuple(rolls)))
-        offer = self._offer(attributes, dice)
+                continue
+            score, rolls = roller.roll(dice)
+            band = self.band_of(score)
+            attributes.append(Attribute(name, score, roller.notation, band, tuple(rolls)))
+            if score <= self.low_up_to[name]:
+                low.append(name)
+        offer = self._offer(low, dice)
         extra = _extra_points(self.ruleset.extra_points, dice)
-        text = ". ".join([self.text_of(attributes), *notes(offer, extra)])
+        text = self.text_of(attributes)
+        if offer or extra:
+            text = ". ".join([text, *notes(offer, extra)])
         return CharacterResult(tuple(attributes), offer, extra, text)
 
     def text_of(self, attributes: list[Attribute]) -> str:
@@ -62,29 +77,15 @@ class Sheet:
                 return band.name
         return None
 
-    def highest_low_score(self, name: str) -> int | None:
-        """None for an attribute that is never low."""
-        rule, roller = self.ruleset.compensation, self.rollers[name]
-        if rule is None or roller is None:
-            return None
-        if isinstance(roller, PlainNotation) and not roller.expression.captions:
-            return None  # it has no dice
-        if not isinstance(roller, Pool):
-            return rule.low
-        if not roller.dice.count:
-            return None
-        return rule.low + (roller.dice.static if rule.low_basis == "dice" else 0)
-
-    def _offer(self, attributes: list[Attribute], dice: Dice) -> CompensationOffer | None:
+    def _offer(self, low: list[str], dice: Dice) -> CompensationOffer | None:
         rule = self.ruleset.compensation
-        low = tuple(attribute.name for attribute in attributes if self._is_low(attribute))
         if rule is None or not low:
             return None
         rolls: list[AttributeDie] = []
-        face = throw(dice.faces(rule.sides), rule.sides, rule.reroll_ones, "kept", rolls)
+        face, _ = throw(dice.faces(rule.sides), 1, rule.sides, rule.reroll_ones, "kept", rolls)
         several = len(low) > 1
         return CompensationOffer(
-            low=low,
+            low=tuple(low),
             bonus=face + (rule.several_low if several else rule.one_low),
             second_bonus=rule.second if several else None,
             perception_bonus=rule.perception if several else None,
@@ -92,9 +93,18 @@ class Sheet:
             rolls=tuple(rolls),
         )
 
-    def _is_low(self, attribute: Attribute) -> bool:
-        highest = self.highest_low_score(attribute.name)
-        return highest is not None and attribute.score is not None and attribute.score <= highest
+
+def _highest_low_score(rule: CompensationRule | None, roller: Roller | None) -> float:
+    """A score that no luck went into is never low."""
+    if rule is None or roller is None:
+        return -math.inf
+    if isinstance(roller, NotationRoller) and not roller.expression.captions:
+        return -math.inf
+    if not isinstance(roller, PoolRoller):
+        return rule.low
+    if not roller.dice.count:
+        return -math.inf
+    return rule.low + (roller.dice.static if rule.low_basis == "dice" else 0)
 
 
 def _usual_roller(ruleset: RuleSet) -> Roller:
@@ -104,8 +114,8 @@ def _usual_roller(ruleset: RuleSet) -> Roller:
             dice = read_dice(method.dice)
             if dice is None:
                 raise InvalidRequestError("A pool needs dice, such as 3d6.")
-            return Pool(method, dice)
-        return ChartChain(method) if isinstance(method, ChartMethod) else PlainNotation(method)
+            return PoolRoller(method, dice)
+        return ChartRoller(method) if isinstance(method, ChartMethod) else NotationRoller(method)
     except InvalidRequestError as error:
         raise error.within("ruleset.method") from None
 

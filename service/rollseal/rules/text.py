@@ -1,7 +1,7 @@
-"""A character as one line of chat. Receipts sign this text, so its form is frozen."""
+"""A character as one line of chat."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from functools import lru_cache
 
 from rollseal.dice.chat import as_plain_text
 from rollseal.rules.result import Attribute, AttributeDie, CompensationOffer, ExtraPoints
@@ -13,28 +13,29 @@ _FORMS = {
     "bonus": "+{}",
     "check": "check {}",
 }
+# A character has some forty dice, and looking one up is quicker than writing it out.
+_WRITE = {fate: lru_cache(maxsize=256)(form.format) for fate, form in _FORMS.items()}
 
 
 def attributes_text(names: list[str], attributes: list[Attribute], notation: str | None) -> str:
     """`names` and any `notation` are a caller's own words, so they come made safe for chat."""
-    return "; ".join(map(_attribute_text, names, attributes, repeat(notation)))
-
-
-def _attribute_text(name: str, attribute: Attribute, notation: str | None) -> str:
-    if attribute.score is None:
-        return f"{name} N/A"
-    text = f"{name} {attribute.score}"
-    if attribute.rolls:
-        text += f" [{notation or attribute.dice}: {dice_text(attribute.rolls)}]"
-    if attribute.compensation is not None:
-        text += f" with {attribute.compensation:+} compensation"
-    return text
+    texts = []
+    for name, attribute in zip(names, attributes, strict=True):
+        if attribute.rolls:
+            dice = dice_text(attribute.rolls)
+            text = f"{name} {attribute.score} [{notation or attribute.dice}: {dice}]"
+        else:
+            text = f"{name} {'N/A' if attribute.score is None else attribute.score}"
+        if attribute.compensation is not None:
+            text += f" with {attribute.compensation:+} compensation"
+        texts.append(text)
+    return "; ".join(texts)
 
 
 def dice_text(rolls: Iterable[AttributeDie]) -> str:
     return ", ".join(
         [
-            f"{die.face} on chart {die.chart}" if die.row else _FORMS[die.fate].format(die.face)
+            f"{die.face} on chart {die.chart}" if die.row else _WRITE[die.fate](die.face)
             for die in rolls
         ]
     )

@@ -8,9 +8,10 @@ from rollseal.stat_blocks.report import (
     TextNotApplied,
 )
 from rollseal.stat_blocks.stat_block import read_stat_block
-from rollseal.stat_blocks.values import read_dice
+from rollseal.stat_blocks.values import AttributeDice, read_dice
 
 __all__ = [
+    "AttributeDice",
     "AttributeReading",
     "StatBlock",
     "StatBlockReading",

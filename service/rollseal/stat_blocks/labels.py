@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Weight
 from rollseal.stat_blocks.names import Mention
-from rollseal.stat_blocks.plain import pattern, quoted
+from rollseal.stat_blocks.statements import Certainty, Statement
+from rollseal.stat_blocks.text import pattern, quoted
 from rollseal.stat_blocks.values import NONE
 
 REACH = 60  # how far from a name its setting is looked for
@@ -77,10 +77,10 @@ def find_labels(text: str, mentions: Sequence[Mention]) -> list[Label]:
     return labels
 
 
-def unclear(text: str, label: Label, fault: str) -> Claim:
+def unclear(text: str, label: Label, fault: str) -> Statement:
     shown = text[label.start : min(label.limit, label.end + REACH)].partition("\n")[0]
     fault = f"{quoted(shown.rstrip(' ,;'))} {fault}"
-    return Claim(label.names[0], Weight.UNCLEAR, (label.start, label.end), fault=fault)
+    return Statement(label.names[0], Certainty.UNCLEAR, (label.start, label.end), fault=fault)
 
 
 def _covered(text: str, source: str) -> set[int]:

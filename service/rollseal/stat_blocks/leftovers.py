@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Span
-from rollseal.stat_blocks.plain import pattern
 from rollseal.stat_blocks.report import TextNotApplied
+from rollseal.stat_blocks.statements import Span, Statement
+from rollseal.stat_blocks.text import pattern
 
 Leftover = tuple[Span, str | None]  # with the attribute that it follows
 
@@ -18,10 +18,10 @@ _NEW_SUBJECT = rf"""
 """
 
 
-def leftovers(text: str, claims: Sequence[Claim]) -> list[Leftover]:
-    owners = {end: claim.name for claim in claims for _, end in claim.spans}
+def leftovers(text: str, statements: Sequence[Statement]) -> list[Leftover]:
+    owners = {end: statement.name for statement in statements for _, end in statement.spans}
     pieces, position = [], 0
-    for start, end in sorted({span for claim in claims for span in claim.spans}):
+    for start, end in sorted({span for statement in statements for span in statement.spans}):
         pieces.append(((position, start), owners.get(position)))
         position = max(position, end)
     return [*pieces, ((position, len(text)), owners.get(position))]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Span, Weight, claim
 from rollseal.stat_blocks.labels import REACH, Label, find_labels, unclear
 from rollseal.stat_blocks.names import THE_REST, Mention
-from rollseal.stat_blocks.plain import pattern
 from rollseal.stat_blocks.speeds import is_speed, speed_on_foot
+from rollseal.stat_blocks.statements import Certainty, Span, Statement, read_statement
+from rollseal.stat_blocks.text import pattern
 from rollseal.stat_blocks.values import DICE, NONE, SUM
 
 # A dash that touches a number is its sign, unless it touches the name too.
@@ -24,9 +24,9 @@ _OPENS_WITH_VALUE = rf"{DICE}[-+x\d]*+\ *+\Z|(?:\A|\n)\ *+\d++\ *+\Z"
 _UNEVEN_ROW = r"[^\w\n]*+\n\W*+\d[^,;\n]*+[,;][^\d\n]*+\d | [^.;\n]*?\brespectively"
 
 
-def list_claims(text: str, mentions: Sequence[Mention]) -> list[Claim]:
+def list_statements(text: str, mentions: Sequence[Mention]) -> list[Statement]:
     labels = [label for label in find_labels(text, mentions) if not _is_page(text, label)]
-    forwards: list[Claim] = []
+    forwards: list[Statement] = []
     end = len(text)  # a value's setting runs on to the next name that has one
     for label in reversed(labels):
         match = pattern(_VALUE_AFTER).match(text, label.end, label.limit)
@@ -46,12 +46,12 @@ def _is_page(text: str, label: Label) -> bool:
     return bool(pattern(r"(?-i:pp)\.\s*+\d++(?!\ ?[d+])").match(text, label.start))
 
 
-def _with_value(text: str, label: Label, value: Span, end: int) -> Claim | None:
+def _with_value(text: str, label: Label, value: Span, end: int) -> Statement | None:
     if fault := _fault_in_setting(text, label, value):
         return unclear(text, label, fault)
     has_remark = pattern(r"\([^()]*+\)").search(text, label.end, value[0])
     name_end = label.end if has_remark else value[0]
-    found = claim(label.names[0], text, value, end, ((label.start, name_end),))
+    found = read_statement(label.names[0], text, value, end, ((label.start, name_end),))
     rolled = pattern(DICE).search(text, *value)
     in_prose = label.is_everyday_word() and label.is_in_sentence()
     if THE_REST in label.names:
@@ -62,7 +62,7 @@ def _with_value(text: str, label: Label, value: Span, end: int) -> Claim | None:
     if is_speed(label):
         found = speed_on_foot(text, label, found, end)
     in_passing = label.follows("(?:an?|the|its|their)") or (in_prose and label.written.islower())
-    return replace(found, weight=Weight.ASIDE) if in_passing else found
+    return replace(found, certainty=Certainty.ASIDE) if in_passing else found
 
 
 def _fault_in_setting(text: str, label: Label, value: Span) -> str | None:
@@ -80,7 +80,7 @@ def _fault_in_setting(text: str, label: Label, value: Span) -> str | None:
     return None
 
 
-def _without(text: str, label: Label) -> Claim | None:
+def _without(text: str, label: Label) -> Statement | None:
     """A name with no value is doubtful, unless it is plainly there for another reason."""
     after = text[label.end : min(label.limit, label.end + REACH)]
     like_a_label = pattern(rf"\ *+(?:[:=|+]|\S{{0,3}}\d)|[^:.\n]{{0,30}}?\b{DICE}").match(after)
@@ -94,17 +94,19 @@ def _without(text: str, label: Label) -> Claim | None:
     return unclear(text, label, "gives no value; write dice, a number or N/A, or leave it out.")
 
 
-def _values_before(text: str, labels: Sequence[Label], wanted: set[str]) -> list[Claim]:
+def _values_before(text: str, labels: Sequence[Label], wanted: set[str]) -> list[Statement]:
     """Nothing, unless every one of the `wanted` names has a value before it."""
     if labels and pattern(_OTHERS_VALUE).search(labels[0].before):
         return []
-    claims = []
+    statements = []
     for label in labels:
         match = pattern(_VALUE_BEFORE).search(text, label.start - len(label.before), label.start)
         if match and not (label.in_other_list or label.in_other_section):
             value = match.span(1)
             spans = ((value[1], label.end),)
-            claims += [claim(name, text, value, value[1], spans) for name in label.names]
+            statements += [
+                read_statement(name, text, value, value[1], spans) for name in label.names
+            ]
         elif not wanted.isdisjoint(label.names):
             return []
-    return claims
+    return statements

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Span
 from rollseal.stat_blocks.leftovers import Leftover
 from rollseal.stat_blocks.names import read_name
-from rollseal.stat_blocks.plain import pattern, quoted
+from rollseal.stat_blocks.statements import Span, Statement
+from rollseal.stat_blocks.text import pattern, quoted
 from rollseal.stat_blocks.values import DICE
 
 Doubt = tuple[str, int]  # what to tell the caller, and where
@@ -28,37 +28,40 @@ _SWEEPING = rf"""
 """
 
 
-def false_scores(text: str, found: Sequence[Claim]) -> Iterator[Doubt]:
+def false_scores(text: str, found: Sequence[Statement]) -> Iterator[Doubt]:
     """Fixed numbers that the rest of the block shows to be something else."""
-    fixed = [(claim, claim.dice.static) for claim in found if claim.dice and not claim.dice.count]
-    any_dice = any(claim.dice and claim.dice.count for claim in found)
+    fixed = [(each, each.dice.static) for each in found if each.dice and not each.dice.count]
+    any_dice = any(each.dice and each.dice.count for each in found)
     all_small = len(fixed) >= 4 and all(score <= 6 for _, score in fixed)
     counts_dice = pattern(r"\bnumber\ of\ [-\w ]{0,12}(?:dice|d6)").search(text)
-    all_dashed = len(found) > 2 and all(_is_dashed(text, claim) for claim in found)
-    for claim, score in fixed:
+    all_dashed = len(found) > 2 and all(_is_dashed(text, each) for each in found)
+    for each, score in fixed:
         if any_dice and pattern("[1-9]0[468]").fullmatch(str(score)):
             meant = f"a scan of {score // 100}D{score % 10}"
         elif (all_small or counts_dice) and not any_dice:
             meant = f"a number of dice, as in {score}d6"
-        elif _is_dashed(text, claim) and not all_dashed:
+        elif _is_dashed(text, each) and not all_dashed:
             meant = f"a penalty of -{score}"
         else:
             continue
         advice = "write the dice, or send a fixed score in `attributes`"
-        yield f"{claim.name}: '{score}' may be {meant}; {advice}.", claim.value[0]
+        yield f"{each.name}: '{score}' may be {meant}; {advice}.", each.value[0]
 
 
-def false_dice(found: Sequence[Claim]) -> Iterator[Doubt]:
+def false_dice(found: Sequence[Statement]) -> Iterator[Doubt]:
     """A 2D612 among d6s is 2D6+12 with its sign lost."""
-    sides = {claim.dice.sides for claim in found if claim.dice}
-    for claim in found if sides & {4, 6} else ():
-        if claim.dice and pattern(r"[46]\d\d?").fullmatch(str(claim.dice.sides)):
+    sides = {each.dice.sides for each in found if each.dice}
+    for each in found if sides & {4, 6} else ():
+        if each.dice and pattern(r"[46]\d\d?").fullmatch(str(each.dice.sides)):
             advice = "mend it, or send such dice in `attributes`"
-            yield f"{claim.name}: '{claim.dice}' may have lost a sign; {advice}.", claim.value[0]
+            yield (
+                f"{each.name}: '{each.dice}' may have lost a sign; {advice}.",
+                each.value[0],
+            )
 
 
-def _is_dashed(text: str, claim: Claim) -> bool:
-    return text.endswith("-", 0, claim.value[0])
+def _is_dashed(text: str, each: Statement) -> bool:
+    return text.endswith("-", 0, each.value[0])
 
 
 def missed_values(

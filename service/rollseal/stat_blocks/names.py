@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from rollseal.stat_blocks.plain import pattern, plain_characters
+from rollseal.stat_blocks.text import pattern, plain_characters
 
 # Stands for every attribute that the text does not name, as in "all others 2D6".
 THE_REST = ""

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from rollseal.stat_blocks.attribute_dice import AttributeDice
+from rollseal.stat_blocks.values import AttributeDice
 
 
 class AttributeReading(Struct, frozen=True):

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Weight, claim
 from rollseal.stat_blocks.labels import REACH, Label, unclear
-from rollseal.stat_blocks.plain import pattern
+from rollseal.stat_blocks.statements import Certainty, Statement, read_statement
+from rollseal.stat_blocks.text import pattern
 from rollseal.stat_blocks.values import DICE, NONE, SUM
 
 _WHEN = r"(?:[-\ (]|(?:when|while|for|if|by)\ )*+"
@@ -29,11 +29,11 @@ def is_speed(label: Label) -> bool:
     return bool(pattern(r"s\W*+p\W*+(?:d|eed)").search(label.written))
 
 
-def speed_on_foot(text: str, label: Label, first: Claim, end: int) -> Claim:
+def speed_on_foot(text: str, label: Label, first: Statement, end: int) -> Statement:
     """`first` is the value next to the name; others may follow, up to `end`."""
     if pattern(_GAIT_BEFORE).search(label.before):
         fault = "is not a speed on foot; give Spd its own dice."
-        return replace(unclear(text, label, fault), weight=Weight.ASIDE)
+        return replace(unclear(text, label, fault), certainty=Certainty.ASIDE)
     start, stop = first.value
     near = min(end, stop + 2 * REACH)
     gait = pattern(rf"\b(?:({words.OTHER_GAIT})|{words.RUNNING})").search(text, label.end, start)
@@ -43,7 +43,7 @@ def speed_on_foot(text: str, label: Label, first: Claim, end: int) -> Claim:
         return first
     if on_foot := pattern(_ON_FOOT).search(text, stop, near):
         value = on_foot.span(on_foot.lastindex or 0)
-        return claim(first.name, text, value, end, ((label.start, label.end),))
+        return read_statement(first.name, text, value, end, ((label.start, label.end),))
     if pattern(_MORE_DICE).match(text, stop, near):
         return unclear(text, label, "has several speeds, none on foot; keep the one to roll.")
-    return replace(first, weight=Weight.ASIDE)
+    return replace(first, certainty=Certainty.ASIDE)

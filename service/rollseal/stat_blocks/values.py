@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
+from msgspec import Struct
+
 from rollseal.errors import StatBlockError
-from rollseal.stat_blocks.attribute_dice import AttributeDice
-from rollseal.stat_blocks.plain import pattern, plain_characters, quoted
+from rollseal.stat_blocks.text import pattern, plain_characters, quoted
 
 MAX_LENGTH = 100
 MAX_COUNT = 100
@@ -29,6 +30,22 @@ _FORMS = (
     rf"\({_POOL}(?P<multiplied>[-+]\d+)\)x(?P<times>\d+)",
 )
 _EXPECTED = "write dice such as 3d6, 2d6+6 or 1d4x10+20, a fixed number, or N/A"
+
+
+class AttributeDice(Struct, frozen=True):
+    """`count` dice of `sides` sides, times `multiplier`, plus `static`. No dice: a fixed score."""
+
+    count: int
+    sides: int
+    multiplier: int = 1
+    static: int = 0
+
+    def __str__(self) -> str:
+        if not self.count:
+            return str(self.static)
+        times = f"x{self.multiplier}" if self.multiplier != 1 else ""
+        plus = f"{self.static:+}" if self.static else ""
+        return f"{self.count}d{self.sides}{times}{plus}"
 
 
 @lru_cache(maxsize=1024)

@@ -11,10 +11,10 @@ from rollseal.rules.ruleset import NotationMethod
 _SET_ASIDE: dict[str, AttributeDieFate] = {"dropped": "dropped", "rerolled": "rerolled"}
 
 
-class PlainNotation:
+class NotationRoller:
     def __init__(self, method: NotationMethod) -> None:
         self.expression = parse(method.notation, method.dialect)
-        self.label = method.notation
+        self.notation = method.notation
         self.work = self.expression.work
 
     def roll(self, source: Dice) -> tuple[int, list[AttributeDie]]:

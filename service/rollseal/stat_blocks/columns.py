@@ -6,38 +6,40 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.claims import Claim, Span, Weight, claim
 from rollseal.stat_blocks.names import Mention
-from rollseal.stat_blocks.plain import pattern
+from rollseal.stat_blocks.statements import Certainty, Span, Statement, read_statement
+from rollseal.stat_blocks.text import pattern
 from rollseal.stat_blocks.values import NONE, SUM
 
 _BETWEEN = r"[\s|,;/]*+(?:(?:and|&)\s++)?"
 _ROW_NAME = r"[\s|,;:.]*+(?:[a-z][-a-z()]*+\ ?){0,3}?[\s|,;:]*+"
 
 
-def table_claims(text: str, mentions: Sequence[Mention]) -> tuple[list[Claim], list[Mention]]:
-    """The claims of any tables, and the mentions that head no column."""
-    claims: list[Claim] = []
+def column_statements(
+    text: str, mentions: Sequence[Mention]
+) -> tuple[list[Statement], list[Mention]]:
+    """The statements of any tables, and the mentions that head no column."""
+    statements: list[Statement] = []
     unused: list[Mention] = []
     for line in _on_one_line(text, mentions):
         found = _only_row(line, _by_column(text, line))
-        claims += found
+        statements += found
         unused += [] if found else line
     runs, unused = list(_side_by_side(text, unused)), []
     ends = [run[0].start for run in runs[1:]] + [len(text)]
     for run, end in zip(runs, ends, strict=True):
         found = _only_row(run, _by_count(text, run, end))
-        claims += found
+        statements += found
         unused += [] if found else run
-    return claims, unused
+    return statements, unused
 
 
-def _only_row(header: Sequence[Mention], rows: Iterator[list[Claim]]) -> list[Claim]:
+def _only_row(header: Sequence[Mention], rows: Iterator[list[Statement]]) -> list[Statement]:
     if len({mention.name for mention in header}) < 2:
         return []
     first, second = next(rows, []), next(rows, [])
     fault = "the table has more than one row of values; keep the one to roll."
-    return first + [replace(found, weight=Weight.STATED, fault=fault) for found in second]
+    return first + [replace(found, certainty=Certainty.STATED, fault=fault) for found in second]
 
 
 def _on_one_line(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
@@ -45,7 +47,7 @@ def _on_one_line(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mentio
         yield list(line)
 
 
-def _by_column(text: str, header: Sequence[Mention]) -> Iterator[list[Claim]]:
+def _by_column(text: str, header: Sequence[Mention]) -> Iterator[list[Statement]]:
     """Markdown, HTML, CSV, or cells copied from a spreadsheet."""
     start = text.rfind("\n", 0, header[0].start) + 1
     lines = pattern(r"(?m)^(?=.*\w).+").finditer(text, start)
@@ -63,7 +65,7 @@ def _by_column(text: str, header: Sequence[Mention]) -> Iterator[list[Claim]]:
         cells = [every_cell[column] for column in columns]
         if not any(_value_in(text, cell) for cell in cells):
             return
-        yield [_cell_claim(text, *each) for each in zip(header, cells, strict=True)]
+        yield [_cell_statement(text, *each) for each in zip(header, cells, strict=True)]
 
 
 def _cells(row: str, start: int, delimiter: str) -> list[Span]:
@@ -79,11 +81,11 @@ def _value_in(text: str, cell: Span) -> Span | None:
     return match.span(1) if match else None
 
 
-def _cell_claim(text: str, mention: Mention, cell: Span) -> Claim:
+def _cell_statement(text: str, mention: Mention, cell: Span) -> Statement:
     if value := _value_in(text, cell):
-        return claim(mention.name, text, value, cell[1], ((mention.start, mention.end),))
+        return read_statement(mention.name, text, value, cell[1], ((mention.start, mention.end),))
     fault = "its column holds no value; write dice, a number or N/A there."
-    return Claim(mention.name, Weight.STATED, cell, fault=fault)
+    return Statement(mention.name, Certainty.STATED, cell, fault=fault)
 
 
 def _side_by_side(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
@@ -96,7 +98,7 @@ def _side_by_side(text: str, mentions: Sequence[Mention]) -> Iterator[list[Menti
     yield run
 
 
-def _by_count(text: str, header: Sequence[Mention], end: int) -> Iterator[list[Claim]]:
+def _by_count(text: str, header: Sequence[Mention], end: int) -> Iterator[list[Statement]]:
     """A table that has lost its columns needs exactly one value for each heading."""
     position, width = header[-1].end, len(header)
     while stat := pattern(rf"{_BETWEEN}{words.OTHER_STAT}\.?").match(text, position):
@@ -112,4 +114,4 @@ def _by_count(text: str, header: Sequence[Mention], end: int) -> Iterator[list[C
             return
         if one_a_line != ("\n" in text[values[0][1] : values[1][0]]):
             return
-        yield [_cell_claim(text, *each) for each in zip(header, values, strict=False)]
+        yield [_cell_statement(text, *each) for each in zip(header, values, strict=False)]

@@ -6,26 +6,25 @@ from msgspec import Struct
 
 from rollseal.errors import StatBlockError
 from rollseal.stat_blocks import words
-from rollseal.stat_blocks.attribute_dice import AttributeDice
-from rollseal.stat_blocks.plain import pattern, quoted
-from rollseal.stat_blocks.values import DICE, OPERATOR, SUM, read_dice
+from rollseal.stat_blocks.text import pattern, quoted
+from rollseal.stat_blocks.values import DICE, OPERATOR, SUM, AttributeDice, read_dice
 
 Span = tuple[int, int]
 
 
-class Weight(IntEnum):
-    """Of all the claims about an attribute, only the weightiest count."""
+class Certainty(IntEnum):
+    """Of all the statements about an attribute, only the most certain count."""
 
     ASIDE = 1  # a flying speed, or a value in the middle of a sentence
     UNCLEAR = 2  # named with no value: "P.S. +2", "P.E.: see below"
     STATED = 3
 
 
-class Claim(Struct, frozen=True):
+class Statement(Struct, frozen=True):
     """`spans` are the text that it accounts for, the value's being `value`."""
 
     name: str
-    weight: Weight
+    certainty: Certainty
     value: Span
     spans: tuple[Span, ...] = ()
     dice: AttributeDice | None = None
@@ -54,7 +53,9 @@ _RUNS_ON = rf"""
 """
 
 
-def claim(name: str, text: str, value: Span, end: int, spans: tuple[Span, ...]) -> Claim:
+def read_statement(
+    name: str, text: str, value: Span, end: int, spans: tuple[Span, ...]
+) -> Statement:
     """Reads the value at `value`, in the light of what follows it up to `end`."""
     written, after = text[slice(*value)], text[value[1] : end]
     rolled = bool(pattern(DICE).search(written))
@@ -65,8 +66,10 @@ def claim(name: str, text: str, value: Span, end: int, spans: tuple[Span, ...]) 
         dice, fault = None, error.detail
     if fault:
         # Dice are surely meant for the attribute; a number may be anything: "Speed 60 mph".
-        return Claim(name, Weight.STATED if rolled else Weight.UNCLEAR, value, fault=fault)
-    return Claim(name, Weight.STATED, value, (*spans, value), dice)
+        return Statement(
+            name, Certainty.STATED if rolled else Certainty.UNCLEAR, value, fault=fault
+        )
+    return Statement(name, Certainty.STATED, value, (*spans, value), dice)
 
 
 def _doubt(written: str, after: str, *, rolled: bool) -> str | None:
