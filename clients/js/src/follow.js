@@ -1,0 +1,109 @@
+// Follows a table's log, through outages.
+
+/**
+ * @import { Seat } from "./seat.js"
+ * @import { LogPage, Roll } from "./shapes.js"
+ *
+ * @typedef {object} News
+ * @property {Roll[]} revealed Rolls that the seat had read as hidden, and that are open now.
+ * @property {boolean} changed Seats, attempts, races or final marks: time to `refresh`.
+ * @property {boolean} rewound The log is shorter than it was, as after a restore from backup.
+ *
+ * @typedef {object} Following
+ * @property {number} [after] The last sequence that you have; by default, the table's length.
+ * @property {(page: LogPage & News) => unknown} [onPage]
+ * @property {(problem: Problem | null) => void} [onConnection]
+ * @property {AbortSignal} [signal]
+ */
+
+import { pause } from "./http.js";
+import { Problem } from "./problem.js";
+
+const WAIT_SECONDS = 20;
+const LONGEST_PAUSE_SECONDS = 8;
+const LARGEST_GAP_READ = 20;
+
+/** @param {Seat} seat @param {Set<number>} hidden @param {Following} following */
+export async function follow(seat, hidden, following) {
+  const { onPage, onConnection, signal } = following;
+  let after = following.after ?? seat.table.length;
+  let [wait, failures] = [0, 0];
+  /** @type {Partial<LogPage>} */
+  let last = {};
+
+  /** @param {AbortSignal} interrupted */
+  async function readOn(interrupted) {
+    const { reveals, changes } = last;
+    const page = await seat.log({ after, wait, reveals, changes }, interrupted);
+    const news = {
+      revealed: await readRevealed(seat, hidden, page.reveals - (reveals ?? 0)),
+      changed: changes !== undefined && page.changes !== changes,
+      rewound: page.length < after,
+    };
+    await onPage?.({ ...page, ...news });
+    for (const { sequence } of news.revealed) hidden.delete(Number(sequence));
+    after = page.rolls.at(-1)?.sequence ?? Math.min(after, page.length);
+    [last, wait, failures] = [page, WAIT_SECONDS, 0];
+    onConnection?.(null);
+  }
+
+  while (!signal?.aborted) {
+    const { token } = seat;
+    await untilVisibilityChanges(signal, async (interrupted) => {
+      // A browser has six connections to a server, so tabs that nobody sees must not hold one.
+      if (globalThis.document?.hidden) return pause(3600, interrupted);
+      try {
+        await readOn(interrupted);
+      } catch (problem) {
+        wait = 0;
+        if (problem === interrupted.reason || token !== seat.token) return;
+        if (!(problem instanceof Problem && problem.mayPass)) throw problem;
+        onConnection?.(problem);
+        await pause(Math.max(backOff(failures++), problem.retryAfter ?? 0), interrupted);
+      }
+    });
+  }
+}
+
+/**
+ * At random, so that a whole table does not come back in the same instant.
+ * @param {number} failures
+ */
+const backOff = (failures) =>
+  Math.min(LONGEST_PAUSE_SECONDS, 2 ** failures) * (0.5 + Math.random() / 2);
+
+/**
+ * @param {AbortSignal | undefined} signal
+ * @param {(interrupted: AbortSignal) => Promise<unknown>} work
+ */
+async function untilVisibilityChanges(signal, work) {
+  const controller = new AbortController();
+  const interrupt = () => controller.abort();
+  signal?.addEventListener("abort", interrupt, { signal: controller.signal });
+  globalThis.document?.addEventListener("visibilitychange", interrupt, {
+    signal: controller.signal,
+  });
+  await work(controller.signal).finally(interrupt);
+}
+
+/**
+ * Reads hidden rolls again, newest first, until it has found `reveals` of them open.
+ * @param {Seat} seat @param {Set<number>} hidden @param {number} reveals
+ */
+async function readRevealed(seat, hidden, reveals) {
+  /** @type {Roll[]} */
+  const revealed = [];
+  const unread = [...hidden].sort((one, other) => one - other);
+  // A batch is revealed whole, so it counts once, at its first roll.
+  while (unread.length && revealed.filter(({ fair }) => !fair?.index).length < reveals) {
+    const newest = unread[unread.length - 1];
+    const limit = newest - (unread.find((each) => newest - each < LARGEST_GAP_READ) ?? newest) + 1;
+    const { rolls } = await seat.log({ before: newest + 1, limit });
+    const isOpen = (/** @type {typeof rolls[0]} */ roll) =>
+      roll.kind !== "hidden" && !roll.hidden && hidden.has(Number(roll.sequence));
+    revealed.unshift(.../** @type {Roll[]} */ (rolls.filter(isOpen)));
+    const oldest = Math.min(newest, rolls[0]?.sequence ?? newest);
+    unread.splice(unread.findIndex((each) => each >= oldest));
+  }
+  return revealed;
+}

@@ -1,0 +1,129 @@
+// Requests to the service, and their retries.
+
+import { Problem, UNREACHABLE } from "./problem.js";
+
+const RETRY_PAUSES = [0.3, 1];
+const LONGEST_RETRY_AFTER = 3; // past it, the caller should hear of the wait
+
+/**
+ * @typedef {object} HttpOptions
+ * @property {string | (() => string | null | undefined)} [apiKey]
+ * @property {(problem: Problem) => Promise<boolean>} [onApiKeyNeeded] True tries again.
+ * @property {number} [timeout] Seconds that one try may take; 15 by default.
+ *
+ * @typedef {object} Call
+ * @property {unknown} [body]
+ * @property {string} [token] A table's token.
+ * @property {string} [key] The Idempotency-Key.
+ * @property {AbortSignal} [signal]
+ * @property {number} [wait] Seconds for which the service may hold the call.
+ * @property {"json" | "blob"} [read]
+ */
+
+/**
+ * Ends early, and quietly, on `signal`.
+ * @param {number} seconds
+ * @param {AbortSignal} [signal]
+ */
+export const pause = (seconds, signal) =>
+  new Promise((resolve) => {
+    const timer = setTimeout(end, signal?.aborted ? 0 : seconds * 1000);
+    signal?.addEventListener("abort", end);
+    function end() {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve(undefined);
+    }
+  });
+
+export class Http {
+  #url;
+  #options;
+
+  /** @param {string} url @param {HttpOptions} options */
+  constructor(url, options) {
+    this.#url = url;
+    this.#options = options;
+  }
+
+  /**
+   * Tries a few times, so it is for calls that are safe to repeat.
+   * @param {string} method @param {string} path @param {Call} [call]
+   * @returns {Promise<any>}
+   */
+  async send(method, path, call = {}) {
+    const pauses = [...RETRY_PAUSES];
+    for (;;) {
+      try {
+        return await this.sendOnce(method, path, call);
+      } catch (problem) {
+        if (!(problem instanceof Problem)) throw problem;
+        if (problem.field === "X-API-Key" && (await this.#options.onApiKeyNeeded?.(problem))) {
+          continue;
+        }
+        const [seconds, asked] = [pauses.shift(), problem.retryAfter ?? 0];
+        if (!problem.mayPass || !seconds || asked > LONGEST_RETRY_AFTER) throw problem;
+        await pause(Math.max(seconds, asked), call.signal);
+      }
+    }
+  }
+
+  /**
+   * @param {string} method @param {string} path @param {Call} call
+   * @returns {Promise<any>}
+   */
+  async sendOnce(method, path, call) {
+    const { body, signal, wait = 0, read = "json" } = call;
+    const request = { method, headers: this.#headers(call), body: JSON.stringify(body) };
+    const stop = new AbortController();
+    const abort = () => stop.abort();
+    const timer = setTimeout(abort, (wait + (this.#options.timeout ?? 15)) * 1000);
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", abort);
+    try {
+      // With a cache, a browser queues two tabs that wait on the same address.
+      const options = { ...request, cache: /** @type {const} */ ("no-store"), signal: stop.signal };
+      const response = await fetch(this.#url + path, options);
+      if (!response.ok) throw await problemIn(response);
+      if (read === "blob") clearTimeout(timer); // a long download is no outage
+      return response.status === 204 ? null : await response[read]();
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof Problem) throw error;
+      const detail = "The service cannot be reached. Check your connection, and try again.";
+      throw new Problem(detail, { status: UNREACHABLE });
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
+  /** @param {Call} call */
+  #headers({ body, token, key }) {
+    const { apiKey } = this.#options;
+    const values = {
+      "Content-Type": body !== undefined && "application/json",
+      Authorization: token && `Bearer ${token.trim()}`,
+      "Idempotency-Key": key,
+      "X-API-Key": (typeof apiKey === "function" ? apiKey() : apiKey)?.trim(),
+    };
+    const headers = new Headers();
+    for (const [field, value] of Object.entries(values)) {
+      if (!value) continue;
+      if (!/^[ -~]+$/.test(value)) {
+        throw new Problem("That token or key is damaged. Copy it again.", { status: 403, field });
+      }
+      headers.set(field, value);
+    }
+    return headers;
+  }
+}
+
+/** @param {Response} response */
+async function problemIn(response) {
+  const { status } = response;
+  const { detail, type, field, position } = (await response.json().catch(() => null)) ?? {};
+  const retryAfter = Number(response.headers.get("Retry-After")) || undefined;
+  const facts = { status, type, field, position, retryAfter };
+  return new Problem(detail ?? `The service failed (HTTP ${status}).`, facts);
+}

@@ -1,0 +1,58 @@
+// The service's public keys, kept so that receipts verify with no connection.
+
+/**
+ * @import { Http } from "./http.js"
+ * @import { Memory } from "./memory.js"
+ * @import { PublicKeys } from "./shapes.js"
+ */
+
+import { mayPass } from "./problem.js";
+import { verify } from "./receipts.js";
+
+const FRESH_MS = 60 * 60 * 1000; // so long may a revocation go unnoticed
+
+export class Keys {
+  #http;
+  #memory;
+  #issuer;
+  #askedAt = -Infinity;
+  /** @type {Promise<PublicKeys> | undefined} */
+  #coming;
+
+  /** @param {Http} http @param {Memory} memory @param {string} [issuer] */
+  constructor(http, memory, issuer) {
+    this.#http = http;
+    this.#memory = memory;
+    this.#issuer = issuer;
+  }
+
+  /** @returns {Promise<PublicKeys>} */
+  async current() {
+    const kept = this.#memory.read("keys");
+    if (!kept) return this.#fetch();
+    if (!this.#coming && Date.now() - this.#askedAt < FRESH_MS) return kept;
+    return this.#fetch().catch((error) => (mayPass(error) ? kept : Promise.reject(error)));
+  }
+
+  /**
+   * An unknown key may be a new one, so it asks for the keys again.
+   * @param {string} receipt
+   */
+  async verify(receipt) {
+    const expected = { issuer: this.#issuer };
+    const verification = await verify(receipt, await this.current(), expected);
+    if (verification.cause !== "unknown-key") return verification;
+    return verify(receipt, await this.#fetch(), expected);
+  }
+
+  #fetch() {
+    this.#askedAt = Date.now();
+    return (this.#coming ??= this.#http
+      .send("GET", "/v1/keys")
+      .then((keys) => {
+        this.#memory.write("keys", keys);
+        return keys;
+      })
+      .finally(() => (this.#coming = undefined)));
+  }
+}

@@ -1,0 +1,44 @@
+/** @import { ShownRoll } from "./shapes.js" */
+
+export const UNREACHABLE = 0;
+export const STALE_COMMITMENT = "urn:rollseal:stale-commitment";
+/** The client's own type of problem: the service did not keep to the rules of a fair roll. */
+export const UNFAIR = "urn:rollseal:unfair";
+
+/** Every failure of the client. Its message is fit to show, as text. */
+export class Problem extends Error {
+  name = "Problem";
+
+  /**
+   * @param {string} detail
+   * @param {Partial<Pick<Problem, "status" | "type" | "field" | "position" | "retryAfter" |
+   *   "roll">>} [facts]
+   */
+  constructor(detail, { status, type, field, position, retryAfter, roll } = {}) {
+    super(detail);
+    /** @type {number | undefined} The HTTP status, or 0 when no answer came. */
+    this.status = status;
+    /** @type {string | undefined} */
+    this.type = type;
+    /** @type {string | undefined} */
+    this.field = field;
+    /** @type {number | undefined} */
+    this.position = position;
+    /** @type {number | undefined} In seconds. */
+    this.retryAfter = retryAfter;
+    /** @type {ShownRoll | undefined} The evidence of an unfair roll. */
+    this.roll = roll;
+  }
+
+  get isOutage() {
+    return this.status === UNREACHABLE || (this.status ?? 0) >= 500;
+  }
+
+  /** Whether the same request may succeed later. */
+  get mayPass() {
+    return this.isOutage || this.status === 408 || this.status === 429;
+  }
+}
+
+/** @param {unknown} error */
+export const mayPass = (error) => error instanceof Problem && error.mayPass;

@@ -1,0 +1,114 @@
+// Reads a receipt, and verifies it with no request: signature, commitment and dice.
+
+/** @import { Claims, KeySet, PublicKeys, Verification } from "./shapes.js" */
+
+import { fromBase64url } from "./base64.js";
+import { unpack } from "./packing.js";
+import { sha256 } from "./secrets.js";
+import { diceFollowSeed } from "./stream.js";
+
+const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]+$/;
+const ED25519 = { name: "Ed25519" };
+
+/** @param {string} token @param {number} index */
+const partOf = (token, index) =>
+  JSON.parse(new TextDecoder().decode(fromBase64url(token.split(".")[index])));
+
+/**
+ * What a receipt, stub or ticket says, with no check.
+ * @template [T=Claims] @param {string} token @returns {T}
+ */
+export const claimsOf = (token) => partOf(token, 1);
+
+/** @param {string} cause @param {string} reason @returns {Verification} */
+const invalid = (cause, reason) => ({ verdict: "invalid", cause, reason });
+
+/**
+ * Verifies a receipt, packed or not. It vouches for the faces, and leaves the sums to the signer.
+ * @param {string} text
+ * @param {PublicKeys | KeySet} keys The answer of /v1/keys, or of /.well-known/jwks.json.
+ * @param {{ issuer?: string }} [expected]
+ * @returns {Promise<Verification>}
+ */
+export async function verify(text, keys, { issuer } = {}) {
+  const opened = await open(text).catch(() => null);
+  if (!opened) return invalid("not-a-receipt", "This is not a whole Rollseal receipt.");
+  const { receipt, kid, claims } = opened;
+
+  const { genuine, seeded, revoked } = "keys" in keys ? onlyGenuine(keys) : keys;
+  if (revoked?.includes(kid)) return invalid("revoked-key", "Its key has been revoked.");
+  const key = (claims.origin === "caller" ? seeded : genuine).keys.find((key) => key.kid === kid);
+  if (!key) return invalid("unknown-key", "It cannot be checked: its key is not in the key set.");
+
+  const isSigned = await signatureHolds(receipt, key.x);
+  if (isSigned === null) {
+    const reason = "Its signature cannot be checked here: that needs HTTPS, and Ed25519.";
+    return { verdict: "unchecked", reason, receipt };
+  }
+  if (!isSigned) return invalid("altered", "It was changed, cut short or forged.");
+  if (issuer !== undefined && claims.iss !== issuer) {
+    return invalid("unknown-key", "It comes from another issuer.");
+  }
+  const verification = verifySigned(receipt);
+  return verification.claims ? { ...verification, signatureCheckedBy: "client" } : verification;
+}
+
+/** @param {KeySet} genuine @returns {PublicKeys} */
+const onlyGenuine = (genuine) => ({ genuine, seeded: { keys: [] } });
+
+/** @param {string} text */
+async function open(text) {
+  const receipt = await unpack(text.trim());
+  const [{ alg, typ, kid }, claims] = [partOf(receipt, 0), claimsOf(receipt)];
+  const isReceipt = alg === "EdDSA" && typ === "rollseal+jwt" && claims.v === 1;
+  return isReceipt && COMPACT_JWS.test(receipt) ? { receipt, kid, claims } : null;
+}
+
+/**
+ * Null where the platform cannot tell.
+ * @param {string} receipt
+ * @param {string} publicKey
+ */
+async function signatureHolds(receipt, publicKey) {
+  const { subtle } = crypto;
+  if (!subtle) return null;
+  const [header, payload, signature] = receipt.split(".");
+  try {
+    const key = await subtle.importKey("raw", fromBase64url(publicKey), ED25519, false, ["verify"]);
+    const signed = new TextEncoder().encode(`${header}.${payload}`);
+    return await subtle.verify(ED25519, key, fromBase64url(signature), signed);
+  } catch (error) {
+    return error instanceof Error && error.name === "NotSupportedError" ? null : false;
+  }
+}
+
+/**
+ * The checks that follow the signature's.
+ * @param {string} receipt
+ * @returns {Verification}
+ */
+export function verifySigned(receipt) {
+  const claims = claimsOf(receipt);
+  if (!keepsCommitment(claims)) {
+    return invalid("does-not-replay", "Its seed is not the one that was committed to.");
+  }
+  const follows = diceFollowSeed(claims);
+  if (follows === false) return invalid("does-not-replay", "Its dice are not those of its seed.");
+
+  const checked = follows ? "dice" : "signature";
+  const sound = `The signature is valid${follows ? " and the dice are the seed's" : ""}`;
+  if (claims.origin !== "caller") {
+    return { verdict: "genuine", reason: `${sound}.`, receipt, claims, checked };
+  }
+  const reason = `${sound}, but the caller chose the seed, and so could choose the result.`;
+  return { verdict: "seeded", reason, receipt, claims, checked };
+}
+
+/** @param {Claims} claims */
+function keepsCommitment({ seed, origin, ticket, fair }) {
+  const [secret, ...rest] = seed.split(":");
+  if (ticket || origin === "ticket") {
+    return sha256(secret) === ticket?.commitment && sha256(rest.join(":")) === ticket.nonce_hash;
+  }
+  return !fair || sha256(secret) === fair.commitment;
+}

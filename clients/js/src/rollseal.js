@@ -1,0 +1,25 @@
+// The Rollseal client, for browsers and Node. docs/tabletops.md is its manual.
+
+export { pause } from "./http.js";
+export { unpack } from "./packing.js";
+export { Problem, UNFAIR } from "./problem.js";
+export { claimsOf, verify } from "./receipts.js";
+export { Seat } from "./seat.js";
+export { newSecret, sha256 } from "./secrets.js";
+export { Service } from "./service.js";
+export { diceOf } from "./stream.js";
+
+/**
+ * @typedef {import("./shapes.js").CharacterBody} CharacterBody
+ * @typedef {import("./shapes.js").CharacterRoll} CharacterRoll
+ * @typedef {import("./shapes.js").Claims} Claims
+ * @typedef {import("./shapes.js").DiceBody} DiceBody
+ * @typedef {import("./shapes.js").DiceRoll} DiceRoll
+ * @typedef {import("./shapes.js").DiceTerm} DiceTerm
+ * @typedef {import("./shapes.js").LogPage} LogPage
+ * @typedef {import("./shapes.js").PublicKeys} PublicKeys
+ * @typedef {import("./shapes.js").Roll} Roll
+ * @typedef {import("./shapes.js").ShownRoll} ShownRoll
+ * @typedef {import("./shapes.js").TableView} TableView
+ * @typedef {import("./shapes.js").Verification} Verification
+ */

@@ -1,0 +1,78 @@
+// The dice that a seed gives, as docs/receipts.md defines them.
+
+/** @import { Claims, DiceTerm } from "./shapes.js" */
+
+import { digest } from "./secrets.js";
+
+/** @type {Record<string, number[] | undefined>} */
+const SPECIAL_FACES = {
+  fate: [-1, 0, 1],
+  "sparse-fate": [-1, 0, 0, 0, 0, 1],
+  tens: [0, 10, 20, 30, 40, 50, 60, 70, 80, 90],
+  coin: [0, 1],
+};
+
+/** @param {string} seed @returns {Generator<number, never>} */
+function* bytesOf(seed) {
+  const input = new Uint8Array(36);
+  input.set(digest(new TextEncoder().encode(`rollseal/1\0${seed}`)));
+  for (let block = 0; ; block++) {
+    new DataView(input.buffer).setUint32(32, block);
+    yield* digest(input);
+  }
+}
+
+/**
+ * Gives a function that throws the seed's next die.
+ * @param {string} seed
+ */
+export function diceOf(seed) {
+  const bytes = bytesOf(seed);
+  return (/** @type {number} */ sides) => {
+    if (!isDie(sides)) throw new RangeError("A die has from 1 to 2^32 sides.");
+    const width = sides <= 256 ? 1 : 4;
+    const span = 256 ** width;
+    for (;;) {
+      let value = 0;
+      for (let read = 0; read < width; read++) value = value * 256 + bytes.next().value;
+      // Values past the last whole run of faces would favour the low ones.
+      if (value < span - (span % sides)) return (value % sides) + 1;
+    }
+  };
+}
+
+/** @param {number} sides */
+const isDie = (sides) => Number.isInteger(sides) && sides >= 1 && sides <= 2 ** 32;
+
+/**
+ * Whether each recorded die is the seed's. Null when that cannot be told: a rule set's own
+ * notation may throw special dice, and records no kind.
+ * @param {Claims} claims
+ */
+export function diceFollowSeed(claims) {
+  const next = diceOf(claims.seed);
+  const follows = termsOf(claims).every(({ sides, kind = "numbered", rolls }) => {
+    const faces = SPECIAL_FACES[kind];
+    const draw = () => (faces ? faces[next(faces.length) - 1] : isDie(sides) && next(sides));
+    return rolls.every(({ face }) => face === draw());
+  });
+  return follows || (hasOwnNotation(claims) ? null : false);
+}
+
+/**
+ * @param {Claims} claims
+ * @returns {(Pick<DiceTerm, "sides" | "kind"> & { rolls: { face: number }[] })[]}
+ */
+function termsOf({ kind, result }) {
+  if (kind === "roll") return result.dice;
+  const offer = kind === "character" ? result.compensation : null;
+  const dice = [...result.attributes.flatMap(({ rolls }) => rolls), ...(offer?.rolls ?? [])];
+  return dice.map((die) => ({ sides: die.sides, rolls: [die] }));
+}
+
+/** @param {Claims} claims */
+function hasOwnNotation({ kind, request }) {
+  if (kind === "roll") return false;
+  const { ruleset } = kind === "character" ? request : request.character;
+  return typeof ruleset !== "string" && "notation" in Object(ruleset.method);
+}

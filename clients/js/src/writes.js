@@ -1,0 +1,78 @@
+// Requests that store something. Each is kept until it is answered, as it may have been carried
+// out, and only its Idempotency-Key can bring the answer back.
+
+/**
+ * @import { Http } from "./http.js"
+ * @import { Memory } from "./memory.js"
+ */
+
+import { Problem, mayPass } from "./problem.js";
+import { newSecret } from "./secrets.js";
+
+const KEPT_MS = 23 * 60 * 60 * 1000; // the service forgets a key after a day
+
+/**
+ * @typedef {{ path: string, body?: any, token?: string, note?: any }} Write
+ * @typedef {Write & { key: string, sent: number }} KeptWrite
+ */
+
+/** @param {Write} write */
+const identity = ({ path, body, token }) => JSON.stringify([path, body, token]);
+
+export class Writes {
+  #http;
+  #memory;
+
+  /** @param {Http} http @param {Memory} memory */
+  constructor(http, memory) {
+    this.#http = http;
+    this.#memory = memory;
+  }
+
+  /** @returns {KeptWrite[]} */
+  unanswered() {
+    /** @type {KeptWrite[]} */
+    const kept = this.#memory.read("writes") ?? [];
+    return kept.filter(({ sent }) => Date.now() - sent < KEPT_MS);
+  }
+
+  /** @param {Write} write */
+  send(write) {
+    const earlier = this.unanswered().find((each) => identity(each) === identity(write));
+    if (earlier) return this.#finish(earlier);
+    const kept = { ...write, key: newSecret(), sent: Date.now() };
+    this.#memory.write("writes", [...this.unanswered(), kept]);
+    return this.#finish(kept);
+  }
+
+  /** @param {(write: Write) => boolean} isWanted */
+  async resume(isWanted) {
+    /** @type {(Write & { answer?: any, problem?: Problem })[]} */
+    const outcomes = [];
+    for (const write of this.unanswered().filter(isWanted)) {
+      try {
+        outcomes.push({ ...write, answer: await this.#finish(write) });
+      } catch (problem) {
+        if (!(problem instanceof Problem)) throw problem;
+        outcomes.push({ ...write, problem });
+      }
+    }
+    return outcomes;
+  }
+
+  /** @param {KeptWrite} write */
+  async #finish(write) {
+    const forget = () => {
+      const others = this.unanswered().filter(({ key }) => key !== write.key);
+      this.#memory.write("writes", others);
+    };
+    try {
+      const answer = await this.#http.send("POST", write.path, write);
+      forget();
+      return answer;
+    } catch (problem) {
+      if (!mayPass(problem)) forget();
+      throw problem;
+    }
+  }
+}
