@@ -2,19 +2,20 @@
 
 from functools import partial
 
-from flask import Flask, request
+from flask import Flask, Response, request
+from werkzeug.exceptions import HTTPException
 
 from rollseal import web
+from rollseal.api import problems
 from rollseal.api.application import Application
 from rollseal.api.call import Call, Service
-from rollseal.api.edge import Edge
 from rollseal.api.spec import add_api
 from rollseal.config import Settings
+from rollseal.errors import RollsealError
 from rollseal.ledger.key_file import LiveKeys
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import ShownRoll
 from rollseal.ledger.rolls.dice import look_up
-from rollseal.load.heavy import HeavyRequests
 from rollseal.load.rate_limit import Rate, RateLimit
 from rollseal.receipts.encoding import sha256_hex
 from rollseal.store import Store
@@ -33,7 +34,7 @@ def open_store(settings: Settings) -> Store:
 def create_app(settings: Settings) -> Flask:
     """One worker's app. `prepare` has run."""
     store = open_store(settings)
-    app = Application()
+    app = Application(settings.cors_origins)
     app.extensions["rollseal"] = service = Service(
         ledger=Ledger(store, LiveKeys(settings.key_file), settings.issuer, settings.keep_seconds),
         rate_limit=RateLimit(store, Rate(*settings.rate_limit)) if settings.rate_limit else None,
@@ -41,14 +42,36 @@ def create_app(settings: Settings) -> Flask:
         trusted_proxies=settings.trusted_proxies,
     )
     app.extensions[web.LOOK_UP] = partial(_look_up_for_page, service)
+    app.extensions[web.CHARGE] = partial(_charge, service)
     add_api(app)
     for blueprint in web.BLUEPRINTS:
         app.register_blueprint(blueprint)
-    in_turns = HeavyRequests(app.wsgi_app, lambda environ: Call(service, environ).who())
-    app.wsgi_app = Edge(in_turns, settings.cors_origins)  # type: ignore[method-assign]
+    app.register_error_handler(HTTPException, _refuse)
+    app.register_error_handler(RollsealError, _refuse)
     return app
 
 
-def _look_up_for_page(service: Service, roll_id: str) -> ShownRoll:
+def _refuse(error: HTTPException | RollsealError) -> Response:
+    problem = problems.problem_of(error)
+    if _wants_a_page():
+        response = web.error_page(problem.status, problem.detail)
+    else:
+        response = problems.as_response(problem)
+    response.headers.update(problems.headers_of(error))
+    return response
+
+
+def _wants_a_page() -> bool:
+    """Never of the API's own routes: Java's client, for one, asks for HTML unless told not to."""
+    rule, types = request.url_rule, ("application/json", "text/html")
+    is_api = rule is not None and rule.rule.startswith("/v1/")
+    return not is_api and request.accept_mimetypes.best_match(types) == "text/html"
+
+
+def _charge(service: Service) -> None:
     Call(service, request.environ).charge()
+
+
+def _look_up_for_page(service: Service, roll_id: str) -> ShownRoll:
+    _charge(service)
     return look_up(service.ledger, Caller(), roll_id)

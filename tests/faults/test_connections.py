@@ -77,6 +77,12 @@ def test_stalled_callers_hold_up_no_one_and_are_sent_away(tmp_path):
         assert {answer_on(connection)[0] for connection in in_the_body} == {408}
 
 
+def test_malformed_chunks_are_the_callers_fault(default_service):
+    chunked = HEAD.replace(b"Content-Length: %d" % len(BODY), b"Transfer-Encoding: chunked")
+    with begin(default_service, chunked + b"zz\r\n") as connection:
+        assert answer_on(connection)[0] == 400
+
+
 def test_a_request_that_is_not_http_is_not_quoted_in_the_log(default_service):
     no_colon = b"GET / HTTP/1.1\r\nAuthorization Bearer hunter2\r\n\r\n"
     with begin(default_service, no_colon) as connection:

@@ -1,66 +1,85 @@
-"""Flask, less the work on each request that this service has no use for."""
+"""The Flask app. Every answer gets the common headers, a log line and a metric."""
 
-import logging
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Request, request
-from msgspec import Struct
+import flask
+import werkzeug.datastructures
 from werkzeug.routing import MapAdapter
 
-log = logging.getLogger(__name__)
+from rollseal.api.headers import Headers, request_id_of, with_common_headers
+from rollseal.api.request import Request
+from rollseal.api.request_log import RequestLog
 
 JSON = "application/json"
 
-_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+_REQUEST_ID = "rollseal.request_id"
+_WITH_A_BODY = frozenset({HTTPStatus.OK, HTTPStatus.CREATED})
 
 
-class JsonResponse(Struct, frozen=True, gc=False):
-    """A WSGI app for one answer. Flask's own Response costs more than the roll that it carries."""
+class JsonResponse(flask.Response):
+    """An answer that is already encoded. Its headers are whole, and its `Location` is ASCII."""
 
-    body: bytes
-    status: int
-    location: str | None
+    def __init__(self, body: bytes, status: int, location: str | None = None) -> None:
+        headers = werkzeug.datastructures.Headers()
+        super().__init__([body], status, headers, content_type=JSON)
+        headers.add("Content-Length", str(len(body)))
+        if location:
+            headers.add("Location", location)
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        headers = [("Content-Type", JSON), ("Content-Length", str(len(self.body)))]
-        if self.location:
-            headers.append(("Location", self.location))
-        start_response(_STATUS_LINES[self.status], headers)
-        return () if environ["REQUEST_METHOD"] == "HEAD" else (self.body,)
+    def get_wsgi_headers(self, environ: WSGIEnvironment) -> werkzeug.datastructures.Headers:
+        """Werkzeug would copy them, and parse and quote `Location`: more work than a roll."""
+        if self.status_code in _WITH_A_BODY:
+            return self.headers
+        return super().get_wsgi_headers(environ)
 
 
-class Application(Flask):
-    """It runs no request hooks or signals: `Edge` does what every answer needs."""
+class Application(flask.Flask):
+    request_class = Request
 
-    def __init__(self) -> None:
+    def __init__(self, cors_origins: frozenset[str]) -> None:
         super().__init__("rollseal", static_folder=None)
         self.url_map.merge_slashes = False
+        self._cors_origins = cors_origins
+        self._request_log = RequestLog()
 
-    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        return func
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        """Outside the hooks, so that this holds even for the answer to a hook that fails."""
+        began = time.perf_counter()
+        environ[_REQUEST_ID] = request_id = request_id_of(environ)
 
-    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
-        """Routes by path alone, so that nothing depends on the Host header."""
-        if request is None:
-            return None
-        root = request.root_path or "/"
-        return MapAdapter(self.url_map, "", root, "", "http", request.path, request.method)
+        def start(status: str, headers: Headers, exc_info: Any = None) -> Any:
+            seconds = time.perf_counter() - began
+            self._request_log.add(request_id, _route_of(environ), int(status[:3]), seconds)
+            headers = with_common_headers(headers, environ, request_id, self._cors_origins)
+            return start_response(status, headers, exc_info)
 
-    def full_dispatch_request(self) -> Any:
-        try:
-            answer: Any = self.dispatch_request()
-        except Exception as error:
-            answer = self.handle_user_exception(error)
-        return answer if type(answer) is JsonResponse else self.make_response(answer)
+        return super().wsgi_app(environ, start)
 
-    def do_teardown_request(self, *args: Any, **options: Any) -> None:
-        pass
-
-    do_teardown_appcontext = do_teardown_request
+    def create_url_adapter(self, request: flask.Request | None) -> MapAdapter | None:
+        """Unless hosts matter to routing, spares decoding again what the request holds already."""
+        if request is None or self.config["TRUSTED_HOSTS"] or self.config["SERVER_NAME"]:
+            return super().create_url_adapter(request)
+        return MapAdapter(
+            self.url_map,
+            request.host,
+            request.root_path,
+            "",
+            request.scheme,
+            request.path,
+            request.method,
+            request.environ.get("QUERY_STRING"),
+        )
 
     def log_exception(self, exc_info: Any) -> None:
-        request_id = request.environ["rollseal.request_id"]
-        log.error("A request failed", exc_info=exc_info, extra={"request_id": request_id})
+        """Flask's own line quotes the path, and an id in a path is enough to read a roll."""
+        request_id = flask.request.environ.get(_REQUEST_ID)
+        self.logger.error("A request failed", exc_info=exc_info, extra={"request_id": request_id})
+
+
+def _route_of(environ: WSGIEnvironment) -> str:
+    rule = environ["werkzeug.request"].url_rule
+    return f"{environ['REQUEST_METHOD']} {rule.rule}" if rule else "unknown"

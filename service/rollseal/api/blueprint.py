@@ -59,7 +59,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
         def declare(view: View) -> View:
             @wraps(view)
-            def serve(**ids: object) -> Response | JsonResponse:
+            def serve(**ids: object) -> Response:
                 sent = request._get_current_object()  # type: ignore[attr-defined]
                 call = Call(current_app.extensions["rollseal"], sent.environ)
                 call.charge(metered)
@@ -83,7 +83,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         return declare
 
 
-def _respond(answer: object, status: int) -> Response | JsonResponse:
+def _respond(answer: object, status: int) -> Response:
     if isinstance(answer, Response):
         return answer
     if answer is None:

@@ -5,46 +5,27 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import gevent
 import msgspec
 from flask import Request
 from marshmallow import EXCLUDE, Schema, ValidationError, missing
-from werkzeug.exceptions import (
-    BadRequest,
-    RequestEntityTooLarge,
-    RequestTimeout,
-    UnsupportedMediaType,
-)
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
 
 from rollseal.errors import InvalidRequestError
 from rollseal.rules.typed_data import unknown_field
 
 MAX_BODY_BYTES = 2_000_000
 MAX_BODY_VALUES = 100_000
-BODY_SECONDS = 20
 
 
 def read_json(request: Request) -> object:
-    environ = request.environ
-    if environ.get("QUERY_STRING") and request.args:
+    if request.query_string and request.args:
         name = next(iter(request.args))[:40]
         raise InvalidRequestError(f"Send {name!r} in the body, not in the query.", field=name)
-    media_type = environ.get("CONTENT_TYPE", "").partition(";")[0].strip().lower()
-    if media_type != "application/json":
+    if request.mimetype != "application/json":
         raise UnsupportedMediaType("Send JSON, with the header `Content-Type: application/json`.")
-    if int(environ.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
-        raise _too_large()
-    try:
-        with gevent.Timeout(BODY_SECONDS, TimeoutError):
-            body = request.stream.read(MAX_BODY_BYTES + 1)
-    except TimeoutError:
-        raise RequestTimeout(f"The body must arrive within {BODY_SECONDS} s.") from None
-    except OSError:
-        raise BadRequest("The body was cut short, or its chunks are malformed.") from None
-    if len(body) > MAX_BODY_VALUES and (
-        len(body) > MAX_BODY_BYTES or sum(map(body.count, b",[{")) > MAX_BODY_VALUES
-    ):
-        raise _too_large()
+    body = request.get_data()
+    if len(body) > MAX_BODY_VALUES and sum(map(body.count, b",[{")) > MAX_BODY_VALUES:
+        raise too_large()
     return _decoded(body)
 
 
@@ -90,7 +71,7 @@ def _first(messages: Any) -> str:
     return str(messages[0])
 
 
-def _too_large() -> RequestEntityTooLarge:
+def too_large() -> RequestEntityTooLarge:
     return RequestEntityTooLarge(
         f"A body has at most {MAX_BODY_BYTES:,} bytes and {MAX_BODY_VALUES:,} values."
     )

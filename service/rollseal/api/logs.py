@@ -13,6 +13,11 @@ _STDERR = 2
 _ENCODER = msgspec.json.Encoder()
 
 
+def start_logging() -> None:
+    """Does nothing in a program that has set up its own."""
+    logging.basicConfig(level=logging.INFO, handlers=[JsonHandler()])
+
+
 def write(lines: Iterable[object]) -> None:
     with suppress(OSError):  # a full log disk must not take verifying down
         os.write(_STDERR, _ENCODER.encode_lines(lines))

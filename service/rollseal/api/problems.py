@@ -56,35 +56,51 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     position: int | None = None
 
 
-def problem_of(error: errors.RollsealError) -> Problem:
-    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
-    return _problem(error.code, status, error.detail, error.field, error.position)
-
-
-def refuse(error: errors.RollsealError) -> Response:
-    response = _respond(problem_of(error))
-    if isinstance(error, errors.TryLaterError):
-        response.headers["Retry-After"] = str(error.retry_after)
-    if response.status_code == HTTPStatus.UNAUTHORIZED:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    return response
-
-
-def refuse_http(error: HTTPException) -> Response:
-    status, detail, headers = error.code or 500, error.description or error.name, {}
+def problem_of(error: errors.RollsealError | HTTPException) -> Problem:
+    if isinstance(error, errors.RollsealError):
+        status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
+        return _problem(error.code, status, error.detail, error.field, error.position)
+    status, detail = error.code or 500, error.description or error.name
     if status == HTTPStatus.NOT_FOUND:
         detail = "There is no such route. /docs lists them."
     if isinstance(error, MethodNotAllowed):
-        headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
-        detail = f"This route takes {headers['Allow']}."
-    return _respond(_problem(_HTTP_CODES.get(status, "http-error"), status, detail), headers)
+        detail = f"This route takes {_allowed(error)}."
+    return _problem(_HTTP_CODES.get(status, "http-error"), status, detail)
 
 
-def refuse_protocol(status: int) -> Response:
-    """For a request that gunicorn could not read, and so never passed on."""
-    if status not in _PROTOCOL_FAULTS:
-        status = 400
-    return _respond(_problem(_HTTP_CODES[status], status, _PROTOCOL_FAULTS[status]))
+def headers_of(error: errors.RollsealError | HTTPException) -> list[tuple[str, str]]:
+    match error:
+        case errors.TryLaterError():
+            return [("Retry-After", str(error.retry_after))]
+        case errors.TokenMissingError():
+            return [("WWW-Authenticate", "Bearer")]
+        case MethodNotAllowed():
+            return [("Allow", _allowed(error))]
+        case HTTPException():
+            return [header for header in error.get_headers() if header[0] != "Content-Type"]
+    return []
+
+
+def protocol_problem(status: int) -> Problem:
+    """For a request that the server could not read, or could not pass on."""
+    return _problem(_HTTP_CODES[status], status, _PROTOCOL_FAULTS[status])
+
+
+def as_response(problem: Problem) -> Response:
+    return Response(msgspec.json.encode(problem), problem.status, content_type=MEDIA_TYPE)
+
+
+def refuse(error: errors.RollsealError | HTTPException) -> Response:
+    response = as_response(problem_of(error))
+    response.headers.update(headers_of(error))
+    return response
+
+
+refuse_http = refuse
+
+
+def _allowed(error: MethodNotAllowed) -> str:
+    return ", ".join(sorted(error.valid_methods or ()))
 
 
 def _problem(
@@ -92,7 +108,3 @@ def _problem(
 ) -> Problem:
     title = code.replace("-", " ").capitalize()
     return Problem(f"urn:rollseal:{code}", title, status, detail, field, position)
-
-
-def _respond(problem: Problem, headers: dict[str, str] | None = None) -> Response:
-    return Response(msgspec.json.encode(problem), problem.status, headers, content_type=MEDIA_TYPE)

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 import gevent
 from msgspec import Struct
 
-from rollseal.api import logs
-from rollseal.api.metrics import request_seconds
+from rollseal.api import logs, metrics
 
 _LINES_A_WRITE = 12  # a pipe keeps a write whole only up to 4 KB
 
@@ -33,9 +32,10 @@ class RequestLog:
             self._record()
 
     def _record(self) -> None:
-        now, lines, waiting, self._waiting = datetime.now(UTC), [], self._waiting, []
-        for request_id, route, status, seconds in waiting:
-            request_seconds(route, status).observe(seconds)
-            ms = round(seconds * 1000, 2)
-            lines.append(_Line(time=now, request_id=request_id, route=route, status=status, ms=ms))
+        now, waiting, self._waiting = datetime.now(UTC), self._waiting, []
+        lines = [
+            _Line(time=now, request_id=id, route=route, status=status, ms=round(seconds * 1000, 2))
+            for id, route, status, seconds in waiting
+        ]
         logs.write(lines)
+        metrics.record([request[1:] for request in waiting])

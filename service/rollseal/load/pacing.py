@@ -1,11 +1,15 @@
-"""Long jobs share a worker with its other callers."""
+"""Long jobs share a worker with its other callers, by running in turns of a few milliseconds."""
 
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 _TURN_SECONDS = 0.005
 _turn_ends = 0.0
-_queue = threading.Lock()
+_short_jobs = threading.Lock()
+_long_jobs = threading.Lock()  # each can take tens of megabytes
 
 
 def give_way() -> None:
@@ -18,5 +22,22 @@ def give_way() -> None:
 
 def queue_up() -> None:
     """For short jobs that become ready all together: they give way as one long job would."""
-    with _queue:
+    with _short_jobs:
         give_way()
+
+
+@contextmanager
+def long_job(charge: Callable[[], None]) -> Iterator[Callable[[], None]]:
+    """Gives what the job calls after each turn. Each further turn is charged as a request.
+
+    Jobs run one at a time from their second turn, so one that needs no second waits for none.
+    """
+    with ExitStack() as held:
+        join_the_queue = cache(lambda: held.enter_context(_long_jobs))
+
+        def pause() -> None:
+            charge()
+            join_the_queue()
+            give_way()
+
+        yield pause

@@ -3,6 +3,7 @@
 import errno
 import gc
 import logging
+import multiprocessing
 import os
 import resource
 import shutil
@@ -11,23 +12,42 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
 
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
+from gunicorn.config import Config
 
-from rollseal.api.logs import JsonHandler
+from rollseal.api.logs import JsonHandler, start_logging
 from rollseal.config import Settings
 from rollseal.errors import SettingsError
-from rollseal.server.startup import prepare
-from rollseal.server.worker import JsonLogger, Worker
+from rollseal.server.worker import Worker
 
 _CONNECTIONS = 4000
-_IDLE_SECONDS = 5  # also the deadline for a request's headers
 _GRACE_SECONDS = 15
 _OBJECTS_A_COLLECTION = 20_000  # enough for a batch to come and go between two
 _BACKLOG = 2048
 _PORT_WAIT_SECONDS = 3  # the workers of a master that was killed hold its port a moment longer
 _MEMORY_FOLDER = "/dev/shm"
+_LOGGING = {
+    "handlers": {"json": {"()": JsonHandler}},
+    "root": {"level": "INFO", "handlers": ["json"]},
+    "loggers": {"gunicorn.error": {"level": "INFO", "propagate": True}},
+}
+
+
+class _Config(Config):  # type: ignore[misc]
+    """Remembers each setting once it is read, as gunicorn reads a dozen for each request."""
+
+    def __getattr__(self, name: str) -> Any:
+        value = self.__dict__[name] = super().__getattr__(name)
+        return value
+
+    def set(self, name: str, value: object) -> None:
+        self.__dict__.pop(name, None)
+        super().set(name, value)
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -36,6 +56,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def load_config(self) -> None:
+        self.cfg = _Config()
         for name, value in self._options.items():
             self.cfg.set(name, value)
 
@@ -54,10 +75,10 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
-    logging.basicConfig(level=logging.INFO, handlers=[JsonHandler()])
+    start_logging()
     _allow_open_files(2 * _CONNECTIONS)
     listener = _listen(host, port)
-    prepare(settings)
+    prepare_in_child(settings)
     scratch, master = _make_scratch_folder(), os.getpid()
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch  # read when prometheus_client is imported
     options = {
@@ -65,12 +86,11 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         "workers": workers,
         "worker_class": Worker,
         "worker_connections": _CONNECTIONS,
-        "worker_tmp_dir": scratch,
-        "keepalive": _IDLE_SECONDS,
+        # Not the scratch folder, which may be cleared. gunicorn leaves no file behind here.
+        "worker_tmp_dir": str(Path(scratch).parent),
         "graceful_timeout": _GRACE_SECONDS,
-        "logger_class": JsonLogger,
+        "logconfig_dict": _LOGGING,
         "control_socket_disable": True,
-        "sendfile": False,  # it would overtake the headers that the worker holds back
         # gunicorn takes no header on trust from anyone, so it need not ask who the peer is.
         "secure_scheme_headers": {},
         "forwarder_headers": "",
@@ -81,6 +101,29 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     finally:
         if os.getpid() == master:  # workers leave through here too
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def prepare_in_child(settings: Settings) -> None:
+    """Workers must import the store and its libraries only after gevent has patched them."""
+    forking = multiprocessing.get_context("fork")
+    receiver, sender = forking.Pipe(duplex=False)
+    child = forking.Process(target=_prepare_or_complain, args=(settings, sender))
+    with sender:
+        child.start()
+    with receiver, suppress(EOFError):  # no complaint
+        raise SettingsError(receiver.recv())
+    child.join()
+    if child.exitcode:
+        raise SettingsError("The start-up checks did not finish.")
+
+
+def _prepare_or_complain(settings: Settings, sender: Connection) -> None:
+    from rollseal.server.startup import prepare
+
+    try:
+        prepare(settings)
+    except SettingsError as error:
+        sender.send(error.detail)
 
 
 def _listen(host: str, port: int) -> socket.socket:

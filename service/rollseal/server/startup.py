@@ -1,14 +1,18 @@
-"""What is done once, before any worker starts."""
+"""What is done before the app is made. Several processes may do it at once."""
 
+import fcntl
 import logging
-import multiprocessing
+import os
 import sqlite3
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from rollseal.config import Settings
 from rollseal.errors import SettingsError
 from rollseal.ledger.key_file import create_keyring, read_keyring
+from rollseal.store.redis_checks import inspect_redis
+from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_file import create_database
 
 log = logging.getLogger(__name__)
@@ -23,7 +27,8 @@ def prepare(settings: Settings) -> None:
         read_keyring(settings.key_file)
         if settings.redis_url is None:
             settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-            create_database(settings.database)
+            with _locked(settings.data_dir):
+                create_database(settings.database)
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else f"{settings.database}: {error}"
         raise SettingsError(
@@ -31,28 +36,16 @@ def prepare(settings: Settings) -> None:
             "Mend it, or set ROLLSEAL_DATA_DIR."
         ) from None
     if settings.redis_url is not None:
-        _check_redis(settings.redis_url, settings.redis_password)
+        inspect_redis(connection_pool(settings.redis_url, settings.redis_password))
     if made_keys:
         log.warning("Made new keys in %s. Back it up; every replica needs it", settings.key_file)
 
 
-def _check_redis(url: str, password: str | None) -> None:
-    """In a child process: workers must import redis only after gevent has patched them."""
-    forking = multiprocessing.get_context("fork")
-    receiver, sender = forking.Pipe(duplex=False)
-    child = forking.Process(target=_send_complaint, args=(sender, url, password))
-    with sender:
-        child.start()
-    child.join()
-    with receiver, suppress(EOFError):  # no complaint
-        raise SettingsError(receiver.recv())
-
-
-def _send_complaint(sender: Connection, url: str, password: str | None) -> None:
-    from rollseal.store.redis_checks import inspect_redis
-    from rollseal.store.redis_url import connection_pool
-
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        inspect_redis(connection_pool(url, password))
-    except SettingsError as error:
-        sender.send(error.detail)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,104 @@
+"""An ordinary Flask app, on stock gunicorn."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.servers import Service, eventually
+
+ROLL = {"notation": "3d1"}
+ENDING = ["after", "finished", "teardown", "context-teardown"]
+BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+
+class StockGunicorn(Service):
+    def __init__(self, folder, app, *options, **settings):
+        super().__init__(folder, **settings)
+        self.command = [sys.executable, "-m", "gunicorn", app, "-b", f"127.0.0.1:{self.port}"]
+        self.command += ["--chdir", Path(__file__).parents[2], "--no-control-socket", *options]
+
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extended")
+    with StockGunicorn(folder, "tests.api.extended_app:app", "-k", "gevent") as service:
+        yield service.api
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "span"),
+    [
+        ("POST", "/v1/rolls", ROLL, 201, "POST /v1/rolls"),
+        ("POST", "/v1/rolls", {"notation": "d"}, 422, "POST /v1/rolls"),
+        ("GET", "/v1/receipts/0", None, 404, "GET /v1/receipts/<id>"),
+        ("GET", "/verify", None, 200, "GET /verify"),
+        ("GET", "/nowhere", None, 404, "GET /nowhere"),
+    ],
+)
+def test_hooks_signals_and_tracing_see_every_request(extended, method, path, body, status, span):
+    response = extended.send(method, path, body)
+    seen = extended.get("/seen")
+    assert (response.status_code, response.cookies["visited"]) == (status, "yes")
+    assert seen["events"] == ["before", *ENDING]
+    assert seen["spans"][-1] == [span, status]
+
+
+def test_a_hook_can_refuse_a_roll(extended):
+    def rolls_counted():
+        lines = extended.send("GET", "/metrics").text.splitlines()
+        return next(line for line in lines if line.startswith("rollseal_rolls_total"))
+
+    before = rolls_counted()
+    extended.post("/v1/rolls", ROLL, 401, headers={"X-Stranger": "yes"})
+    assert rolls_counted() == before
+
+
+def test_a_hook_that_fails_is_reported_and_answered(extended):
+    response = extended.send("POST", "/v1/rolls", ROLL, headers={"X-Crash": "yes"})
+    assert response.json()["type"] == "urn:rollseal:internal-error"
+    assert response.headers["X-Request-Id"]
+    assert extended.get("/seen")["events"] == ["before", "exception", *ENDING]
+
+
+def test_hooks_can_read_the_body_and_rewrite_the_answer(extended):
+    assert extended.post("/v1/rolls", ROLL, headers={"X-Peek": "yes"}) == {"total": 3}
+    assert extended.get("/seen")["events"] == ["before", "3d1", *ENDING]
+    extended.post("/v1/rolls", {"notation": " " * 2_000_000}, 413, headers={"X-Peek": "yes"})
+
+
+def test_external_urls_have_the_host(extended):
+    assert extended.get("/seen")["url"] == f"{extended.url}/seen"
+
+
+def test_several_workers_start_from_nothing(tmp_path, store_settings):
+    options = ("-k", "gevent", "-w", "3")
+    data = {"data_dir": tmp_path / "new" / "data", **store_settings}
+    with StockGunicorn(tmp_path, "rollseal.wsgi:app", *options, **data) as service:
+        eventually(lambda: service.log.read_text().count("Booting worker") == 3)
+        for _ in range(20):
+            assert service.api.verify(service.api.roll()["receipt"])["verdict"] == "genuine"
+        log = service.log.read_text()
+    assert (log.count("Booting worker"), log.count("Made new keys")) == (3, 1)
+
+
+@pytest.mark.parametrize("options", [("-k", "gevent", "--preload"), ("-k", "sync")])
+def test_gunicorn_is_told_what_cannot_work(tmp_path, options):
+    service = StockGunicorn(tmp_path, "rollseal.wsgi:app", *options)
+    ended = subprocess.run(service.command, env=service.env, capture_output=True, timeout=60)
+    assert ended.returncode
+    assert b"with `-k gevent`, and without `--preload`" in ended.stderr
+
+
+def test_a_browser_gets_a_page_and_a_program_a_problem(tmp_path):
+    def kind(path, headers):
+        response = service.api.send("GET", path, headers=headers)
+        media_type = response.headers["Content-Type"].partition(";")[0]
+        return response.status_code, media_type, "Retry-After" in response.headers
+
+    with Service(tmp_path, rate_limit="2/hour") as service:
+        assert kind("/nowhere", BROWSER) == (404, "text/html", False)
+        assert kind("/nowhere", {"Accept": "*/*"}) == (404, "application/problem+json", False)
+        assert kind("/v1/receipts/0", BROWSER) == (404, "application/problem+json", False)
+        eventually(lambda: kind("/r/0", BROWSER) == (429, "text/html", True))
