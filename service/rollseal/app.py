@@ -16,8 +16,7 @@ from rollseal.ledger.key_file import LiveKeys
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import ShownRoll
 from rollseal.ledger.rolls.dice import look_up
-from rollseal.load.rate_limit import Rate, RateLimit
-from rollseal.receipts.encoding import sha256_hex
+from rollseal.load.charges import Limits
 from rollseal.store import Store
 from rollseal.store.redis_backend import RedisBackend
 from rollseal.store.redis_url import connection_pool
@@ -37,9 +36,7 @@ def create_app(settings: Settings) -> Flask:
     app = Application(settings.cors_origins)
     app.extensions["rollseal"] = service = Service(
         ledger=Ledger(store, LiveKeys(settings.key_file), settings.issuer, settings.keep_seconds),
-        rate_limit=RateLimit(store, Rate(*settings.rate_limit)) if settings.rate_limit else None,
-        api_key_hashes=frozenset(map(sha256_hex, settings.api_keys)),
-        trusted_proxies=settings.trusted_proxies,
+        limits=Limits(store, settings),
     )
     app.extensions[web.LOOK_UP] = partial(_look_up_for_page, service)
     app.extensions[web.CHARGE] = partial(_charge, service)
