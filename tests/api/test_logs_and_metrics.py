@@ -1,4 +1,8 @@
 import json
+import os
+import shutil
+import signal
+from pathlib import Path
 from uuid import uuid4
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -42,3 +46,22 @@ def test_metrics_sum_over_workers_and_take_no_label_from_a_request(tmp_path):
     counts = {each.labels["route"]: each.value for each in found if each.name.endswith("_count")}
     assert (counts["POST /v1/rolls"], counts["GET /v1/receipts/<id>"]) == (30, 30)
     assert len(counts) <= 5
+
+
+def test_metrics_and_workers_outlive_a_cleared_scratch_folder(tmp_path):
+    def rolls_counted():
+        return sum(each.value for each in samples(service) if each.name == "rollseal_rolls_total")
+
+    with Service(tmp_path, workers=2) as service:
+        master = service.process.pid
+        for clearing in range(3):
+            [scratch] = tmp_path.glob("rollseal-*")
+            shutil.rmtree(scratch)
+            assert rolls_counted() == 0
+            if clearing == 1:
+                shutil.rmtree(scratch)
+                for worker in Path(f"/proc/{master}/task/{master}/children").read_text().split():
+                    os.kill(int(worker), signal.SIGKILL)
+            for _ in range(10):
+                service.api.roll()
+            eventually(lambda: rolls_counted() == 10)
