@@ -96,12 +96,24 @@ def read_stat_block(
     return stat_blocks.read_stat_block(text, read_ruleset(ruleset).attributes).reading
 
 
-def verify(receipt: str, keys: Mapping[str, object], *, ticket: str | None = None) -> Verification:
-    """Checks a receipt's signature and replays its dice. `keys` is the answer of /v1/keys."""
+def verify(
+    receipt: str,
+    keys: Mapping[str, object],
+    *,
+    ticket: str | None = None,
+    expect: Mapping[str, object] | None = None,
+) -> Verification:
+    """Checks a receipt's signature, replays its dice, and holds it to what you `expect`.
+
+    `receipt` is any text that holds one, and `keys` is the answer of /v1/keys.
+    """
     from rollseal.receipts import verification
+    from rollseal.receipts.expectations import read_expectations
     from rollseal.receipts.public_keys import PublicKeys
 
-    return verification.verify(receipt, PublicKeys.read(keys), ticket)
+    expected = None if expect is None else read_expectations(expect)
+    verdict = verification.verify(receipt, PublicKeys.read(keys), ticket)
+    return verdict.held_to(expected)
 
 
 def _stream(seed: str | int | None) -> Stream:

@@ -187,7 +187,7 @@ def test_the_command_reports_a_sound_log(run, lines):
     assert printed.startswith("intact")
     assert "Checked 7 of 7 rolls, 1 of them hidden" in printed
     rows = [line.split() for line in printed.splitlines()]
-    assert ["Ana", "4", "2"] in rows
+    assert ["Ana", "4", "2", "0"] in rows
     assert ["d6", "200", "p", "="] in [row[:4] for row in rows]
 
 

@@ -1,5 +1,3 @@
-from itertools import islice
-
 import pytest
 
 from rollseal.receipts import fairness
@@ -8,7 +6,7 @@ from rollseal.receipts.fairness import Tally, chi_square_tail
 
 def judged(sides, throws, seed="fair"):
     tally = Tally()
-    assert len(list(islice(tally.stream(seed).faces(sides), throws))) == throws
+    tally.count(seed, [sides] * throws)
     [verdict] = tally.fairness()
     assert (verdict.sides, verdict.throws) == (sides, throws)
     return verdict.p_value

@@ -34,22 +34,22 @@ def dice_arguments(arguments: Namespace) -> dict[str, Any]:
     return {
         "notation": " ".join(arguments.notation),
         "dialect": arguments.dialect,
-        "variables": _pairs(arguments.variable, "--variable"),
+        "variables": read_pairs(arguments.variable, "--variable"),
     }
 
 
 def character_arguments(arguments: Namespace) -> dict[str, Any]:
     ruleset = arguments.ruleset or "palladium"
-    options = _pairs(arguments.option, "--option")
+    options = read_pairs(arguments.option, "--option")
     return {
         "ruleset": read_json(ruleset) if Path(ruleset).suffix.lower() == ".json" else ruleset,
-        "attributes": _pairs(arguments.attribute, "--attribute"),
+        "attributes": read_pairs(arguments.attribute, "--attribute"),
         "stat_block": arguments.stat_block and read_text(arguments.stat_block),
         "options": {name.replace("-", "_"): _value(text) for name, text in options.items()},
     }
 
 
-def _pairs(given: list[str], flag: str) -> dict[str, str]:
+def read_pairs(given: list[str], flag: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for pair in given:
         name, equals, value = map(str.strip, pair.partition("="))

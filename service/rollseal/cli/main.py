@@ -1,30 +1,44 @@
 """The `rollseal` command line."""
 
 import argparse
-import signal
+import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from itertools import pairwise
+from operator import methodcaller
 from pathlib import Path
 
 from rollseal import __version__
+from rollseal.cli.output import suit_the_console
 from rollseal.dice.notation import DIALECTS
-from rollseal.errors import RollsealError
+from rollseal.errors import RollsealError, SettingsError
 
 _CANNOT_RUN = 2
+_DICE_MARK = "\0"  # no argument can hold one
+# These add their own arguments, and are imported only when asked for.
+_OWN_ARGUMENTS = {
+    "export": "Write a verified character as a file that a tabletop imports.",
+    "store": "Copy, prune or measure the service's store.",
+}
 _KEYS_HELP = "a saved answer of /v1/keys or /.well-known/jwks.json (default: this machine's keys)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
+    suit_the_console()
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parser(words[:1]).parse_args(_with_negative_dice_marked(words))
     try:
         if arguments.command == "serve":
             return _serve(arguments)
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # ends quietly under `| head`
         module, _, name = arguments.run.partition(":")
         run: Callable[[argparse.Namespace], int | None]
         run = getattr(import_module(f"rollseal.cli.{module}"), name)
-        return run(arguments) or 0
+        status = run(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # as under `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except RollsealError as error:
         print(f"rollseal: {error.detail}", file=sys.stderr)
     except OSError as error:
@@ -34,7 +48,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     return _CANNOT_RUN
 
 
+def _with_negative_dice_marked(words: list[str]) -> list[str]:
+    """Or argparse would take `-1d4` for an option."""
+    if words[:1] not in (["roll"], ["odds"]):
+        return words
+    marked = words[:1]
+    for before, word in pairwise(words):
+        is_a_value = before.startswith("--") and "=" not in before and before != "--json"
+        is_dice = word.startswith("-") and not word.startswith("--") and word != "-h"
+        marked.append(_DICE_MARK + word if is_dice and not is_a_value else word)
+    return marked
+
+
 def _serve(arguments: argparse.Namespace) -> int:
+    if sys.platform == "win32":
+        raise SettingsError("The server does not run on Windows. Use WSL, or the container.")
     from rollseal.config import read_settings
     from rollseal.server.serve import serve
 
@@ -42,7 +70,7 @@ def _serve(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(asked_for: list[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="rollseal", description="Dice and characters, reproducible and signed."
     )
@@ -72,6 +100,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     rules.add_argument("--ruleset", help="the same, as `odds` takes it")
     _add_race(character)
+    character.add_argument(
+        "--export", type=str.lower, choices=("roll20", "foundry"), help="print a file to import"
+    )
     for rolling in (roll, character):
         rolling.add_argument("--seed", help="repeat the roll that this seed gave")
 
@@ -82,19 +113,33 @@ def _parser() -> argparse.ArgumentParser:
 
     verify = command(
         "verify",
-        "checking:verify",
+        "verify:run",
         "Verify a receipt offline.",
-        "Exit status: 0 genuine, 1 invalid, 2 could not check, 3 seeded.",
+        "Exit status: 0 genuine, 1 invalid, 2 could not run, 3 seeded, 4 not as expected.",
     )
-    verify.add_argument("receipt", help="a receipt, a file with one or with a roll's JSON, or -")
+    verify.add_argument(
+        "receipt", help="text or a link that holds a receipt, a file that does, or -"
+    )
     verify.add_argument("--ticket", help="the signed ticket, given in any of the same ways")
+    verify.add_argument(
+        "--expect",
+        action="append",
+        metavar="NAME=VALUE",
+        help="such as table=ID or fair=true; or a JSON object, or a file with one; may be repeated",
+    )
     audit = command(
         "audit",
-        "checking:audit",
+        "audit:run",
         "Audit a table's export offline.",
         "Exit status: 0 intact, 1 broken, 2 could not check.",
     )
     audit.add_argument("file", help="the export as JSON Lines, or -")
+    audit.add_argument(
+        "--receipt",
+        action="append",
+        default=[],
+        help="a receipt that the log must hold, or a file of them; may be repeated",
+    )
     for checking in (verify, audit):
         checking.add_argument("--keys", metavar="FILE", help=_KEYS_HELP)
 
@@ -110,11 +155,18 @@ def _parser() -> argparse.ArgumentParser:
     keys.add_argument("kid", nargs="?", help="the id of the key to revoke")
     keys.add_argument("--file", type=Path, help="default: the service's key file")
     keys.add_argument("--if-missing", action="store_true", help="for new: keep a file that exists")
+
+    for name, about in _OWN_ARGUMENTS.items():
+        own = commands.add_parser(name, help=about, description=about)
+        own.set_defaults(run=f"{name}:run")
+        if name in asked_for:
+            import_module(f"rollseal.cli.{name}").add_arguments(own)
     return parser
 
 
 def _add_notation(parser: argparse.ArgumentParser, how_many: str) -> None:
-    parser.add_argument("notation", nargs=how_many, help="such as 4d6kh3")
+    unmarked = methodcaller("removeprefix", _DICE_MARK)
+    parser.add_argument("notation", nargs=how_many, type=unmarked, help="such as 4d6kh3")
     parser.add_argument("--dialect", type=str.lower, choices=DIALECTS)
     _add_pairs(parser, "--variable", "a value for @NAME in the notation")
 

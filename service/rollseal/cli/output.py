@@ -1,5 +1,8 @@
 """Printing for people and for programs."""
 
+import codecs
+import io
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,9 +11,26 @@ import msgspec
 if TYPE_CHECKING:
     from rollseal.stat_blocks import StatBlockReading
 
+_STAND_INS = {"█": "#", "✓": "+", "✗": "x", "→": "->", "“": '"', "”": '"', "−": "-"}
+_STAND_INS |= dict.fromkeys("▏▎▍", "") | dict.fromkeys("▌▋▊▉", "#")
+
+
+def suit_the_console() -> None:
+    """A code page such as cp1252 lacks our bars and marks, and many players' names."""
+    codecs.register_error("rollseal.stand-in", _stand_in)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="rollseal.stand-in")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return _STAND_INS.get(error.object[error.start], "?"), error.start + 1
+
 
 def print_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
+    """JSON is UTF-8, whatever the console's code page."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

@@ -1,5 +1,6 @@
 """`rollseal roll` and `rollseal character`. They need no server, and sign nothing."""
 
+import sys
 from argparse import Namespace
 
 import rollseal
@@ -20,10 +21,17 @@ def roll(arguments: Namespace) -> None:
 def character(arguments: Namespace) -> None:
     # Imported here, so that `rollseal roll` starts without the rule sets.
     from rollseal.rules import text
+    from rollseal.rules.export import character_file
     from rollseal.rules.orders import order_character
 
     seed, order = read_seed(_seed(arguments)), order_character(**character_arguments(arguments))
     result, reading = order.roll(Stream(seed)), order.reading
+    notes = [*text.notes(result.compensation, result.extra_points), *reading_notes(reading)]
+    notes = [*map(printable, [*notes, f"Seed: {seed}"])]
+    if arguments.export:
+        print_json(character_file(arguments.export, result.attributes))
+        print(*notes, sep="\n", file=sys.stderr)
+        return
     if arguments.json:
         print_json({"seed": seed, "result": result} | ({"reading": reading} if reading else {}))
         return
@@ -39,8 +47,7 @@ def character(arguments: Namespace) -> None:
             for each in result.attributes
         ]
     )
-    notes = [*text.notes(result.compensation, result.extra_points), *reading_notes(reading)]
-    print("", *map(printable, [*notes, f"Seed: {seed}"]), sep="\n")
+    print("", *notes, sep="\n")
 
 
 def _seed(arguments: Namespace) -> str:

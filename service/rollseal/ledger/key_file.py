@@ -58,8 +58,9 @@ def write_keyring(path: Path, keyring: Keyring) -> None:
     path = path.resolve()
     before, draft = path.stat(), _draft(path, keyring)
     draft.chmod(before.st_mode)
-    with suppress(PermissionError):
-        os.chown(draft, before.st_uid, before.st_gid)
+    if hasattr(os, "chown"):  # on Windows a file takes its rights from its folder
+        with suppress(PermissionError):
+            os.chown(draft, before.st_uid, before.st_gid)
     draft.replace(path)
     _sync_folder(path)
 
@@ -74,7 +75,10 @@ def _draft(path: Path, keyring: Keyring) -> Path:
 
 
 def _sync_folder(path: Path) -> None:
-    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        folder = os.open(path.parent, os.O_RDONLY)
+    except PermissionError:  # Windows opens no folder
+        return
     try:
         os.fsync(folder)
     finally:
@@ -104,8 +108,10 @@ class LiveKeys:
         self._public = keyring.public()
 
     def _follow_file(self) -> None:
-        if time.monotonic() < self._recheck_at:
-            return
+        if time.monotonic() >= self._recheck_at:
+            self.reread()
+
+    def reread(self) -> None:
         self._recheck_at = time.monotonic() + _RECHECK_SECONDS
         try:
             keyring = read_keyring(self._path)

@@ -1,20 +1,41 @@
-"""Verifying with what only the service knows."""
+"""Verifying online, which adds what only the service knows: its newest keys, and its store."""
 
 from msgspec.structs import replace
 
 from rollseal.errors import NotFoundError, StoreUnavailableError
 from rollseal.ledger.ledger import Ledger
 from rollseal.ledger.rolls.records import find_record
+from rollseal.receipts.claims import RollClaims
+from rollseal.receipts.expectations import Expected
+from rollseal.receipts.jws import header_of
 from rollseal.receipts.verification import Verification, verify
 
 
-def verify_online(ledger: Ledger, receipt: str, ticket: str | None = None) -> Verification:
-    """Adds what only the store knows, if it can say."""
-    verification = verify(receipt, ledger.keys.public(), ticket)
-    if verification.claims is None:
+def verify_online(
+    ledger: Ledger, receipt: str, ticket: str | None = None, expect: Expected | None = None
+) -> Verification:
+    keys = ledger.keys.public()
+    verification = verify(receipt, keys, ticket)
+    if verification.cause == "unknown-key":  # another replica may have read the new file first
+        ledger.keys.reread()
+        if ledger.keys.public() != keys:
+            verification = verify(receipt, ledger.keys.public(), ticket)
+    return _with_standing(ledger, verification).held_to(expect)
+
+
+def has_revoked_key(ledger: Ledger, token: str) -> bool:
+    """For a token from our own store."""
+    ledger.keys.reread()
+    return header_of(token).kid in ledger.keys.public().revoked
+
+
+def _with_standing(ledger: Ledger, verification: Verification) -> Verification:
+    claims = verification.claims
+    if claims is None:
         return verification
     try:
-        record = find_record(ledger.store, verification.claims.jti).value
+        record = find_record(ledger.store, claims.jti).value
     except (NotFoundError, StoreUnavailableError):
         return verification
-    return replace(verification, superseded_by=record.superseded_by)
+    final = None if isinstance(claims, RollClaims) else record.final
+    return replace(verification, superseded_by=record.superseded_by, final=final)

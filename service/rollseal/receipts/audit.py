@@ -1,30 +1,28 @@
 """Auditing a table's export offline, one line at a time."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from rollseal.errors import SignatureError
-from rollseal.receipts.claims import CharacterClaims, HeadClaims
-from rollseal.receipts.encoding import sha256_hex
+from rollseal.errors import InvalidRequestError, SignatureError
+from rollseal.receipts.causes import Cause
+from rollseal.receipts.claims import CharacterClaims, CompensationClaims, HeadClaims
+from rollseal.receipts.commitments import Commitments
+from rollseal.receipts.export_lines import (
+    Entry,
+    ExportLine,
+    read_head,
+    read_line,
+    read_receipt,
+    read_stub,
+)
 from rollseal.receipts.fairness import Fairness, Tally
-from rollseal.receipts.jws import HEADS, STUBS
+from rollseal.receipts.names import name_key
 from rollseal.receipts.public_keys import PublicKeys
-from rollseal.receipts.verification import sound_claims
+from rollseal.receipts.replay import recorded_dice
 
-
-class ExportLine(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The first line holds `head`; each other a `sequence`, and a `receipt` or a `stub`.
-
-    Nothing else may stand on a line, as nothing would vouch for it.
-    """
-
-    head: str | None = None
-    sequence: int | None = None
-    receipt: str | None = None
-    stub: str | None = None
+__all__ = ["Audit", "ExportLine", "PlayerTally", "audit"]
 
 
 class Break(Struct, frozen=True):
@@ -35,16 +33,32 @@ class Break(Struct, frozen=True):
     reason: str
 
 
-class PlayerTally(Struct, frozen=True):
+class Unchecked(Struct):
+    """A run of rolls that nothing speaks against, and nothing vouches for. Roll 0 is the head."""
+
+    first: int
+    last: int
+    cause: Cause
+
+
+class PlayerTally(Struct):
     """`attempts` counts every character that the player rolled, scrapped ones too."""
 
     player: str
-    rolls: int
-    attempts: int
+    rolls: int = 0
+    attempts: int = 0
+    fair: int = 0
+
+
+class Kept(Struct, frozen=True):
+    """Whether the log holds a receipt that someone kept; `later` if rolled after the export."""
+
+    sequence: int
+    status: Literal["found", "missing", "later", "unchecked"]
 
 
 class Audit(Struct, frozen=True):
-    """The counts cover the rolls before the first break."""
+    """The counts cover the rolls before the first break. `dice_only` counts those not replayed."""
 
     intact: bool
     first_break: Break | None
@@ -53,56 +67,109 @@ class Audit(Struct, frozen=True):
     hidden: int
     players: tuple[PlayerTally, ...]
     fairness: tuple[Fairness, ...]
+    unchecked: tuple[Unchecked, ...]
+    dice_only: int
+    kept: tuple[Kept, ...]
+
+    @property
+    def broken(self) -> bool:
+        """A log that is neither this nor intact could not all be checked."""
+        return self.first_break is not None or any(each.status == "missing" for each in self.kept)
 
 
-def audit(lines: Iterable[str], keys: PublicKeys) -> Audit:
-    chain, first_break, number = _Chain(keys), None, 0
-    try:
-        for number, line in enumerate(lines, 1):  # noqa: B007 (a break is reported by its number)
-            if line.strip():
-                chain.add(line)
-        number += 1
-        chain.finish()
-    except SignatureError as error:
-        first_break = Break(number, chain.length + 1, error.detail)
-    players = tuple(
-        PlayerTally(player, rolls, chain.attempts[player]) for player, rolls in chain.rolls.items()
-    )
+def audit(lines: Iterable[str], keys: PublicKeys, kept: Sequence[str] = ()) -> Audit:
+    receipts = [_read_kept(receipt, keys) for receipt in kept]
+    chain = _Chain(keys, {each.receipt_hash for each in receipts})
+    first_break = chain.follow(lines)
+    places = tuple(Kept(each.sequence, chain.status_of(each)) for each in receipts)
+    counts = chain.counts
     return Audit(
-        intact=first_break is None,
+        intact=not (first_break or chain.unchecked or chain.sought),
         first_break=first_break,
         head=chain.head,
         rolls=chain.length,
-        hidden=chain.length - chain.rolls.total(),
-        players=players,
-        fairness=chain.tally.fairness(),
+        hidden=counts.hidden,
+        players=tuple(counts.players.values()),
+        fairness=counts.dice.fairness(),
+        unchecked=tuple(chain.unchecked),
+        dice_only=counts.dice_only,
+        kept=places,
     )
 
 
+def _read_kept(receipt: str, keys: PublicKeys) -> Entry:
+    try:
+        return read_receipt(receipt, keys)
+    except SignatureError as error:
+        raise InvalidRequestError(f"A kept receipt cannot be sought. {error.detail}") from None
+
+
+class _Counts:
+    def __init__(self) -> None:
+        self.hidden = self.dice_only = 0
+        self.players: dict[str, PlayerTally] = {}
+        self.dice = Tally()
+
+    def add(self, entry: Entry) -> None:
+        self.hidden += entry.hidden and not entry.doubt
+        self.dice_only += not entry.replayed
+        claims, name = entry.claims, entry.owner or entry.player
+        if name and not entry.doubt:
+            player = self.players.setdefault(name_key(name), PlayerTally(name))
+            player.rolls += 1
+            player.attempts += isinstance(claims, CharacterClaims)
+            player.fair += entry.fair is not None
+        if claims and not isinstance(claims, CompensationClaims):  # whose dice are its parent's
+            self.dice.count(claims.seed, (sides for sides, _, _ in recorded_dice(claims)))
+
+
 class _Chain:
-    def __init__(self, keys: PublicKeys) -> None:
+    def __init__(self, keys: PublicKeys, sought: set[str]) -> None:
         self.keys = keys
+        self.sought = sought  # the hashes of the kept receipts that have not come yet
         self.head: HeadClaims | None = None
         self.length = 0
         self.last_hash: str | None = None
-        self.rolls: Counter[str] = Counter()
-        self.attempts: Counter[str] = Counter()
-        self.tally = Tally()
+        self.unchecked: list[Unchecked] = []
+        self.commitments = Commitments()
+        self.counts = _Counts()
 
-    def add(self, text: str) -> None:
-        match self.head, _decode(text):
+    def follow(self, lines: Iterable[str]) -> Break | None:
+        number = 0
+        try:
+            for number, line in enumerate(lines, 1):  # noqa: B007 (a break gives its number)
+                if line.strip():
+                    self._add_line(line)
+            number += 1
+            self._require_end()
+        except SignatureError as error:
+            return Break(number, self.length + 1, error.detail)
+        return None
+
+    def status_of(self, kept: Entry) -> Literal["found", "missing", "later", "unchecked"]:
+        head = self.head
+        if head and kept.table != head.table:
+            raise InvalidRequestError(f"A kept receipt is of another table, {kept.table}.")
+        if kept.receipt_hash not in self.sought:
+            return "found"
+        if head is None or kept.claims is None or self.length < min(kept.sequence, head.length):
+            return "unchecked"
+        return "later" if kept.sequence > head.length and kept.claims.iat > head.iat else "missing"
+
+    def _add_line(self, text: str) -> None:
+        match self.head, read_line(text):
             case None, ExportLine(head=str(head), sequence=None, receipt=None, stub=None):
-                self.head = HEADS.genuine(head, self.keys)
+                self.head, doubt = read_head(head, self.keys)
+                self._note(doubt)
             case None, _:
                 raise SignatureError(
                     "An export starts with a line that holds only its signed head, and this does "
                     "not. The audit reads the JSON Lines export as it was saved, not the CSV."
                 )
             case _, ExportLine(head=None, sequence=int(label), receipt=str(receipt), stub=None):
-                self._add_receipt(label, receipt)
-            case _, ExportLine(head=None, sequence=int(label), receipt=None, stub=str(signed)):
-                stub = STUBS.genuine(signed, self.keys)
-                self._link(label, stub.table, stub.sequence, stub.previous, stub.receipt_hash)
+                self._add(label, read_receipt(receipt, self.keys))
+            case _, ExportLine(head=None, sequence=int(label), receipt=None, stub=str(stub)):
+                self._add(label, read_stub(stub, self.keys))
             case _, ExportLine(head=str()):
                 raise SignatureError("An export has one head, and this line holds a second.")
             case _:
@@ -111,22 +178,26 @@ class _Chain:
                     "sequence, and a receipt or a stub."
                 )
 
-    def _add_receipt(self, label: int, receipt: str) -> None:
-        dice = Tally()  # its own, as they count only if the roll holds its place
-        claims = sound_claims(receipt, self.keys, dice.stream)
-        link = claims.table
-        if link is None or claims.origin != "server":
-            raise SignatureError("This receipt was not rolled at a table.")
-        self._link(label, link.id, link.sequence, link.previous, sha256_hex(receipt))
-        self.rolls[link.player] += 1
-        self.attempts[link.player] += isinstance(claims, CharacterClaims)
-        self.tally.add(dice)
+    def _add(self, label: int, entry: Entry) -> None:
+        self._require_link(label, entry)
+        self.commitments.follow(entry)
+        self.length, self.last_hash = entry.sequence, entry.receipt_hash
+        self.sought.discard(entry.receipt_hash)
+        self.counts.add(entry)
+        self._note(entry.doubt)
 
-    def _link(
-        self, label: int, table: str, sequence: int, previous: str | None, own_hash: str
-    ) -> None:
-        head, due = self._signed_head(), self.length + 1
-        if table != head.table:
+    def _note(self, doubt: Cause | None) -> None:
+        if doubt is None:
+            return
+        last = self.unchecked[-1] if self.unchecked else None
+        if last and (last.last + 1, last.cause) == (self.length, doubt):
+            last.last = self.length
+        else:
+            self.unchecked.append(Unchecked(self.length, self.length, doubt))
+
+    def _require_link(self, label: int, entry: Entry) -> None:
+        head, due, sequence = self._signed_head(), self.length + 1, entry.sequence
+        if entry.table != head.table:
             raise SignatureError("This roll belongs to another table.")
         if sequence != due:
             raise SignatureError(
@@ -135,15 +206,14 @@ class _Chain:
             )
         if label != sequence:
             raise SignatureError(f"The line's sequence was edited: its roll is number {sequence}.")
-        if previous != self.last_hash:
+        if entry.previous != self.last_hash:
             raise SignatureError("This roll is not chained to the one before it.")
         if due > head.length:
             raise SignatureError(f"The signed head ends the log at roll {head.length}.")
-        if due == head.length and own_hash != head.last_hash:
+        if due == head.length and entry.receipt_hash != head.last_hash:
             raise SignatureError("The last roll is not the one that the signed head names.")
-        self.length, self.last_hash = due, own_hash
 
-    def finish(self) -> None:
+    def _require_end(self) -> None:
         promised = self._signed_head().length
         if self.length < promised:
             raise SignatureError(
@@ -155,10 +225,3 @@ class _Chain:
         if self.head is None:
             raise SignatureError("The file is empty.")
         return self.head
-
-
-def _decode(text: str) -> ExportLine | None:
-    try:
-        return msgspec.json.decode(text, type=ExportLine)
-    except (ValueError, RecursionError):
-        return None

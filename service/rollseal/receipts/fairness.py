@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import groupby, islice
 
 from msgspec import Struct
 
-from rollseal.dice.stream import Dice, Stream
+from rollseal.dice.stream import Stream
 
 # Larger dice are judged in this many runs of faces, so that memory does not grow with the sides.
 _MOST_CELLS = 100
@@ -22,31 +23,19 @@ class Fairness(Struct, frozen=True):
 
 
 class Tally:
-    """Counts every face that the streams it hands out are asked for."""
+    """Counts the faces that seeds gave, before any marking such as a Fate die's."""
 
     def __init__(self) -> None:
         self._cells: defaultdict[int, Counter[int]] = defaultdict(Counter)
 
-    def stream(self, seed: str) -> Dice:
-        return _CountedStream(Stream(seed), self._cells)
-
-    def add(self, other: "Tally") -> None:
-        for sides, counts in other._cells.items():
-            self._cells[sides].update(counts)
+    def count(self, seed: str, sides_of_each_die: Iterable[int]) -> None:
+        stream = Stream(seed)
+        for sides, dice in groupby(sides_of_each_die):
+            cells, faces = min(sides, _MOST_CELLS), islice(stream.faces(sides), len([*dice]))
+            self._cells[sides].update([(face - 1) * cells // sides for face in faces])
 
     def fairness(self) -> tuple[Fairness, ...]:
         return tuple(_judge(sides, self._cells[sides]) for sides in sorted(self._cells))
-
-
-class _CountedStream(Struct):
-    stream: Stream
-    cells: defaultdict[int, Counter[int]]
-
-    def faces(self, sides: int) -> Iterator[int]:
-        counts, cells = self.cells[sides], min(sides, _MOST_CELLS)
-        for face in self.stream.faces(sides):
-            counts[(face - 1) * cells // sides] += 1
-            yield face
 
 
 def _judge(sides: int, counts: Counter[int]) -> Fairness:

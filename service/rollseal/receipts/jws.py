@@ -1,5 +1,6 @@
 """Compact JWS over Ed25519: the one algorithm that Rollseal writes or reads."""
 
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import msgspec
@@ -7,8 +8,10 @@ from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypa
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
 
-from rollseal.errors import SignatureError
+from rollseal.dice.engine import ENGINE
+from rollseal.receipts.causes import UnverifiedError
 from rollseal.receipts.claims import (
+    FORMAT,
     AnyTicketClaims,
     Claims,
     HeadClaims,
@@ -27,17 +30,24 @@ _ALGORITHM = "EdDSA"
 _NOUNS = {kind.typ: kind.noun for kind in (Receipt, TicketClaims, StubClaims, HeadClaims)}
 
 
-class _Header(msgspec.Struct):
+class Header(msgspec.Struct):
     alg: str
     typ: str = ""
     kid: str = ""
+
+
+class _Versions(msgspec.Struct):
+    """What can be read of claims from any release."""
+
+    v: int = FORMAT
+    engine: int = 1
 
 
 class Signer:
     def __init__(self, key: Key) -> None:
         _, self._secret = crypto_sign_seed_keypair(bytes(key.private()))
         self._headers = {
-            typ: to_base64url(msgspec.json.encode(_Header(_ALGORITHM, typ, key.kid)))
+            typ: to_base64url(msgspec.json.encode(Header(_ALGORITHM, typ, key.kid)))
             for typ in _NOUNS
         }
 
@@ -47,54 +57,89 @@ class Signer:
         return f"{signed}.{to_base64url(signature)}"
 
 
-class Reader(Generic[S]):
+class TokenKind(Generic[S]):
     """Reads one kind of signed claims."""
 
     def __init__(self, kind: type[Signed], shape: object) -> None:
-        self._kind = kind
+        self.typ, self.noun = kind.typ, kind.noun
         self._decoder: msgspec.json.Decoder[S] = msgspec.json.Decoder(shape)
 
     def trusted(self, token: str) -> S:
         """The claims of a token from our own store, with no check."""
-        return self._decoder.decode(from_base64url(token.split(".")[1]))
+        return self._decoder.decode(payload_of(token))
 
     def verified(self, token: str, keys: PublicKeys) -> tuple[S, Purpose]:
-        noun = self._kind.noun
         try:
-            raw_header, payload, signature = map(from_base64url, token.split(".", 2))
-            header = msgspec.json.decode(raw_header, type=_Header)
-        except (ValueError, RecursionError):
-            raise SignatureError(
-                f"This is not a whole {noun}: expected three base64url parts joined by dots."
+            header = header_of(token)
+            _, payload, signature = map(from_base64url, token.split(".", 2))
+        except ValueError:
+            raise UnverifiedError(
+                "altered",
+                f"This is not a whole {self.noun}: expected three base64url parts joined by dots.",
             ) from None
         if header.alg != _ALGORITHM:
-            raise SignatureError(f"Its algorithm is not {_ALGORITHM}.")
-        if header.typ != self._kind.typ:
-            other = _NOUNS.get(header.typ, "token of another type")
-            raise SignatureError(f"This is a {other}, not a {noun}.")
+            raise UnverifiedError("altered", f"Its algorithm is not {_ALGORITHM}.")
+        if header.typ != self.typ:
+            raise self.mistaken_for(header)
 
         public, purpose = keys.find(header.kid)
         try:
             VerifyKey(public).verify(token.rpartition(".")[0].encode(), signature)
         except (BadSignatureError, ValueError):
-            raise SignatureError(
-                f"The signature does not match: the {noun} was changed, cut short or forged."
+            raise UnverifiedError(
+                "altered",
+                f"The signature does not match: the {self.noun} was changed, cut short or forged.",
             ) from None
-        try:
-            return self._decoder.decode(payload), purpose
-        except msgspec.DecodeError as error:
-            raise SignatureError(
-                f"Its claims are not those of a format 1 {noun}: {error}."
-            ) from None
+        return self._decode(payload), purpose
 
     def genuine(self, token: str, keys: PublicKeys) -> S:
         claims, purpose = self.verified(token, keys)
         if purpose != "genuine":
-            raise SignatureError(f"The {self._kind.noun} is signed by the key for seeded rolls.")
+            raise UnverifiedError(
+                "altered", f"The {self.noun} is signed by the key for seeded rolls."
+            )
+        return claims
+
+    def mistaken_for(self, header: Header) -> UnverifiedError:
+        other = _NOUNS.get(header.typ, "token of another type")
+        return UnverifiedError("not-a-receipt", f"This is a {other}, not a {self.noun}.")
+
+    def _decode(self, payload: bytes) -> S:
+        try:
+            claims = self._decoder.decode(payload)
+        except msgspec.DecodeError as error:
+            with suppress(msgspec.DecodeError):
+                _require_known(msgspec.json.decode(payload, type=_Versions))
+            raise UnverifiedError(
+                "not-a-receipt", f"Its claims are not those of a format 1 {self.noun}: {error}."
+            ) from None
+        if isinstance(claims, Receipt):
+            _require_known(claims)
         return claims
 
 
-RECEIPTS: Reader[Claims] = Reader(Receipt, Claims)
-TICKETS: Reader[AnyTicketClaims] = Reader(TicketClaims, AnyTicketClaims)
-STUBS: Reader[StubClaims] = Reader(StubClaims, StubClaims)
-HEADS: Reader[HeadClaims] = Reader(HeadClaims, HeadClaims)
+def header_of(token: str) -> Header:
+    """Unchecked. Raises ValueError if there is none."""
+    try:
+        return msgspec.json.decode(from_base64url(token.partition(".")[0]), type=Header)
+    except RecursionError:
+        raise ValueError("nested too deep") from None
+
+
+def payload_of(token: str) -> bytes:
+    return from_base64url(token.split(".")[1])
+
+
+def _require_known(claims: _Versions | Receipt) -> None:
+    if claims.v > FORMAT or claims.engine > ENGINE:
+        raise UnverifiedError(
+            "newer-engine",
+            "Its signature is valid, but a newer Rollseal made it, so this one cannot check its "
+            "dice. Upgrade Rollseal.",
+        )
+
+
+RECEIPTS: TokenKind[Claims] = TokenKind(Receipt, Claims)
+TICKETS: TokenKind[AnyTicketClaims] = TokenKind(TicketClaims, AnyTicketClaims)
+STUBS: TokenKind[StubClaims] = TokenKind(StubClaims, StubClaims)
+HEADS: TokenKind[HeadClaims] = TokenKind(HeadClaims, HeadClaims)

@@ -1,16 +1,19 @@
 """The public keys, as they are published and as a verifier holds them."""
 
 from collections.abc import Mapping
+from operator import eq
 from typing import Literal, Self
 
 from msgspec import Struct
 
-from rollseal.errors import InvalidRequestError, SignatureError
+from rollseal.errors import InvalidRequestError
+from rollseal.receipts.causes import UnverifiedError
 from rollseal.receipts.encoding import from_base64url
 from rollseal.rules.typed_data import shaped
 
 Purpose = Literal["genuine", "seeded"]
 KEY_BYTES = 32
+_ALIKE_DIGITS = 12  # of an id's 16; two real keys share so many once in 10^11
 
 
 class Jwk(Struct, frozen=True):
@@ -55,11 +58,18 @@ class PublicKeys(Struct, frozen=True):
 
     def find(self, kid: str) -> tuple[bytes, Purpose]:
         if kid in self.revoked:
-            raise SignatureError(f"The key that signed it, {kid}, has been revoked.")
+            raise UnverifiedError(
+                "revoked-key", f"The key that signed it, {kid}, has been revoked."
+            )
         sets: dict[Purpose, JwkSet] = {"genuine": self.genuine, "seeded": self.seeded}
         for purpose, published in sets.items():
             for key in published.keys:
                 if key.kid == kid:
                     return from_base64url(key.x), purpose
+        known = [*self.revoked, *(key.kid for key in self.genuine.keys + self.seeded.keys)]
+        if any(sum(map(eq, kid, other)) >= _ALIKE_DIGITS for other in known):
+            raise UnverifiedError("altered", "The id of its key was changed.")
         hint = "" if self.seeded.keys else " Seeded rolls need the keys from /v1/keys."
-        raise SignatureError(f"It names the key {kid[:40]!r}, which is not in the key set.{hint}")
+        raise UnverifiedError(
+            "unknown-key", f"It names the key {kid[:40]!r}, which is not in the key set.{hint}"
+        )

@@ -1,112 +1,113 @@
-"""Verifying a receipt from itself and the public keys: signature first, then replay."""
+"""Verifying a receipt from itself and the public keys: its signature, its seed, its result."""
 
-from collections.abc import Callable
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
-from rollseal.dice.result import RollResult
-from rollseal.dice.stream import Dice, Stream
-from rollseal.errors import InvalidRequestError, SignatureError
-from rollseal.receipts.claims import CharacterClaims, Claims, CompensationClaims, RollClaims
-from rollseal.receipts.encoding import sha256_hex
+from rollseal.receipts.causes import Cause, UnverifiedError
+from rollseal.receipts.claims import Claims, CompensationClaims
+from rollseal.receipts.copies import require_faithful
+from rollseal.receipts.expectations import Expectation, Expected
 from rollseal.receipts.jws import RECEIPTS, TICKETS
+from rollseal.receipts.packing import as_text, pack
+from rollseal.receipts.pasted import find_one
 from rollseal.receipts.public_keys import PublicKeys
-from rollseal.rules.compensation import compensate, read_choice
-from rollseal.rules.orders import reorder_character, reorder_dice
-from rollseal.rules.result import CharacterResult, CompensationResult
+from rollseal.receipts.replay import Check, check_result
+from rollseal.receipts.seeds import require_promised_seed
+from rollseal.rules.orders import with_todays_defaults
 
 Verdict = Literal["genuine", "seeded", "invalid"]
 
-_SOUND = "The signature is valid and the dice replay"
-_REASONS = {
-    "server": f"{_SOUND}. The server chose the seed.",
-    "ticket": f"{_SOUND}. A ticket fixed both halves of the seed in advance.",
-    "caller": f"{_SOUND}, but the caller chose the seed, and so could choose the result.",
+_CHECKS = {
+    "replay": "The signature is valid and the dice replay",
+    "dice": "The signature is valid and the faces are the seed's (an earlier Rollseal read this "
+    "notation differently, so the total was not checked)",
 }
+_ORIGINS = {
+    "server": ". The server chose the seed.",
+    "ticket": ". A ticket fixed both halves of the seed in advance.",
+    "caller": ", but the caller chose the seed, and so could choose the result.",
+}
+_FAIR = ". The seed is a secret that the server had committed to, and the roller's nonce."
 
 
 class Verification(Struct, frozen=True, omit_defaults=True):
-    """The verdict on a receipt, with its `claims` unless it is invalid.
+    """The verdict on the `receipt` that was found: its `claims`, or if invalid the `cause`.
 
-    `superseded_by` is the roll that scrapped or compensated this one, null if none has, and left
-    out when that is not known.
+    The `result` in `claims` is the replay's. Where `checked` is `dice`, only its faces are vouched
+    for. `superseded_by` is the roll that scrapped or compensated this one, null if none has, and
+    left out when that is not known. `final` is whether a game master has accepted the character.
+    `accepted` and `unmet` answer `expect`.
     """
 
     verdict: Verdict
     reason: str
     claims: Claims | None = None
     superseded_by: str | UnsetType | None = UNSET
+    final: bool | None = None
+    checked: Check | None = None
+    cause: Cause | None = None
+    receipt: str | None = None
+    packed: str | None = None
+    accepted: bool | None = None
+    unmet: tuple[Expectation, ...] | None = None
 
     def __bool__(self) -> bool:
         """Or `if rollseal.verify(...)` would let a forgery through."""
-        return self.verdict == "genuine"
+        return self.verdict == "genuine" and self.accepted is not False
+
+    def held_to(self, expected: Expected | None) -> Self:
+        if expected is None:
+            return self
+        if self.claims is None:
+            return replace(self, accepted=False, unmet=())
+        standing, final = self.superseded_by is None, bool(self.final)
+        unmet = tuple(expected.unmet_by(self.claims, standing=standing, final=final))
+        accepted = self.verdict == "genuine" and self.checked == "replay" and not unmet
+        return replace(self, accepted=accepted, unmet=unmet)
 
 
-def verify(receipt: str, keys: PublicKeys, ticket: str | None = None) -> Verification:
+def verify(pasted: str, keys: PublicKeys, ticket: str | None = None) -> Verification:
+    receipt = None
     try:
-        claims = sound_claims(_as_signed(receipt, "receipt"), keys)
+        found = find_one(pasted, RECEIPTS)
+        receipt = found.token
+        claims, checked = sound_claims(receipt, keys)
+        for copy in found.copies:
+            require_faithful(copy, receipt, claims)
         if ticket is not None:
-            _require_same_ticket(claims, _as_signed(ticket, "ticket"), keys)
-    except SignatureError as error:
-        return Verification("invalid", error.detail)
+            _require_same_ticket(claims, ticket, keys)
+    except UnverifiedError as error:
+        return Verification("invalid", error.detail, cause=error.cause, receipt=receipt)
     verdict: Verdict = "seeded" if claims.origin == "caller" else "genuine"
-    return Verification(verdict, _REASONS[claims.origin], claims)
+    reason = _CHECKS[checked] + (_FAIR if claims.fair else _ORIGINS[claims.origin])
+    packed = as_text(pack(receipt))
+    return Verification(verdict, reason, claims, checked=checked, receipt=receipt, packed=packed)
 
 
-def sound_claims(receipt: str, keys: PublicKeys, dice_of: Callable[[str], Dice] = Stream) -> Claims:
+def sound_claims(receipt: str, keys: PublicKeys) -> tuple[Claims, Check]:
     claims, purpose = RECEIPTS.verified(receipt, keys)
     if (purpose == "seeded") != (claims.origin == "caller"):
-        raise SignatureError(f"Its origin is {claims.origin}, but the {purpose} key signed it.")
-    if claims.origin == "ticket" or claims.ticket:
-        _require_committed_seed(claims)
-    try:
-        replayed = _replay(claims, dice_of)
-    except InvalidRequestError as error:
-        raise SignatureError(f"Its request cannot be replayed. {error.detail}") from None
-    if replayed != claims.result:
-        raise SignatureError("Replaying its request on its seed gives another result.")
-    return claims
-
-
-def _replay(
-    claims: Claims, dice_of: Callable[[str], Dice]
-) -> RollResult | CharacterResult | CompensationResult:
-    if isinstance(claims, RollClaims):
-        return reorder_dice(claims.request).roll(dice_of(claims.seed))
-    if isinstance(claims, CharacterClaims):
-        return reorder_character(claims.request).roll(dice_of(claims.seed))
-    # These are the parent's dice over again, so `dice_of` is not told of them.
-    order = reorder_character(claims.request.character)
-    character = order.roll(Stream(claims.seed))
-    choice = read_choice(character, claims.request.to, claims.request.second)
-    return compensate(order.sheet, character, *choice)
-
-
-def _require_committed_seed(claims: Claims) -> None:
-    secret, _, nonce = claims.seed.partition(":")
-    if claims.origin != "ticket" or claims.ticket is None:
-        raise SignatureError("Its origin and its ticket claim disagree.")
-    if sha256_hex(secret) != claims.ticket.commitment:
-        raise SignatureError("Its seed does not hold the secret of the ticket's commitment.")
-    if sha256_hex(nonce) != claims.ticket.nonce_hash:
-        raise SignatureError("Its seed does not hold the ticket's nonce.")
+        raise UnverifiedError(
+            "altered", f"Its origin is {claims.origin}, but the {purpose} key signed it."
+        )
+    require_promised_seed(claims)
+    return check_result(receipt, claims)
 
 
 def _require_same_ticket(claims: Claims, ticket: str, keys: PublicKeys) -> None:
     try:
-        issued = TICKETS.genuine(ticket, keys)
-    except SignatureError as error:
-        raise SignatureError(f"The ticket is invalid. {error.detail}") from None
+        issued = TICKETS.genuine(find_one(ticket, TICKETS).token, keys)
+    except UnverifiedError as error:
+        cause = error.cause if error.cause in ("unknown-key", "revoked-key") else "other-ticket"
+        raise UnverifiedError(cause, f"The ticket is invalid. {error.detail}") from None
     link = claims.ticket
     request = claims.request.character if isinstance(claims, CompensationClaims) else claims.request
-    promised = (issued.jti, issued.commitment, issued.nonce_hash, issued.request)
-    if link is None or (link.id, link.commitment, link.nonce_hash, request) != promised:
-        raise SignatureError("The receipt is not the roll of this ticket.")
-
-
-def _as_signed(pasted: object, field: str) -> str:
-    """Without the line breaks and quotes that a token gathers in mail and chat."""
-    if not isinstance(pasted, str):
-        raise InvalidRequestError(f"Expected the text of the `{field}` field.", field=field)
-    return "".join(pasted.split()).strip("\"'`<>\u2018\u2019\u201c\u201d\ufeff")
+    if (
+        link is None
+        or (link.id, link.commitment, link.nonce_hash)
+        != (issued.jti, issued.commitment, issued.nonce_hash)
+        or with_todays_defaults(request) != with_todays_defaults(issued.request)
+    ):
+        raise UnverifiedError("other-ticket", "The receipt is not the roll of this ticket.")

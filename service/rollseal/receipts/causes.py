@@ -1,0 +1,22 @@
+"""Why something signed does not verify."""
+
+from typing import Literal
+
+from rollseal.errors import SignatureError
+
+Cause = Literal[
+    "not-a-receipt",
+    "several-receipts",
+    "altered",
+    "unknown-key",
+    "revoked-key",
+    "newer-engine",
+    "does-not-replay",
+    "other-ticket",
+]
+
+
+class UnverifiedError(SignatureError):
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause

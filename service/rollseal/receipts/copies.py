@@ -1,0 +1,65 @@
+"""People read the JSON around a receipt, so a verdict on that JSON must cover it too."""
+
+from typing import Any
+
+import msgspec
+
+from rollseal.receipts.causes import UnverifiedError
+from rollseal.receipts.claims import Claims
+from rollseal.receipts.jws import RECEIPTS
+from rollseal.receipts.pasted import find_one, squeezed
+
+_WHAT_WAS_ROLLED = ("result", "request", "seed", "origin", "context", "attempt")
+# Compared only beside a `result`: in a ticket, or in an app's own JSON, these mean other things.
+_OF_THE_ROLL = ("table", "ticket", "fair", "replaces", "parent", "approved_by")
+
+
+def require_faithful(copy: dict[str, Any], receipt: str, replayed: Claims) -> None:
+    """The copy may have the signed wording, or today's."""
+    signed = RECEIPTS.trusted(receipt)
+    for field, value in _fields_of(signed, whole="result" in copy).items():
+        if field in copy and not (
+            _matches(copy[field], value)
+            or (field == "result" and _matches(copy[field], replayed.result))
+        ):
+            raise _differs(field)
+    if copy.get("packed") is not None and not _holds(copy["packed"], receipt):
+        raise _differs("packed receipt")
+
+
+def _fields_of(claims: Claims, whole: bool) -> dict[str, object]:
+    fields = {name: getattr(claims, name, None) for name in _WHAT_WAS_ROLLED}
+    if whole:
+        fields |= {name: getattr(claims, name, None) for name in _OF_THE_ROLL}
+        fields |= {
+            "id": claims.jti,
+            "kind": claims.__struct_config__.tag,
+            "created": claims.iat,
+            "sequence": claims.table and claims.table.sequence,
+        }
+    return fields
+
+
+def _matches(copied: object, signed: object) -> bool:
+    """Spacing is no edit: mail rewraps it."""
+    try:
+        return _spaceless(copied, type(signed)) == _spaceless(signed, type(signed))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _spaceless(value: object, shape: type) -> object:
+    return msgspec.json.decode(squeezed(msgspec.json.encode(value).decode()), type=shape)
+
+
+def _holds(packed: object, receipt: str) -> bool:
+    try:
+        return isinstance(packed, str) and find_one(packed, RECEIPTS).token == receipt
+    except UnverifiedError:
+        return False
+
+
+def _differs(field: str) -> UnverifiedError:
+    return UnverifiedError(
+        "altered", f"The receipt is sound, but the {field} beside it is not the one that it signs."
+    )

@@ -1,0 +1,123 @@
+"""The lines of a table's export, and how each is read and verified for an audit."""
+
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from rollseal.errors import SignatureError
+from rollseal.receipts.causes import Cause, UnverifiedError
+from rollseal.receipts.claims import Claims, Fair, HeadClaims, StubClaims, TableLink
+from rollseal.receipts.encoding import sha256_hex
+from rollseal.receipts.jws import HEADS, STUBS, payload_of
+from rollseal.receipts.public_keys import PublicKeys
+from rollseal.receipts.verification import sound_claims
+
+T = TypeVar("T")
+
+# These say nothing against a line, but only that we cannot vouch for it.
+_CANNOT_CHECK: tuple[Cause, ...] = ("unknown-key", "revoked-key", "newer-engine")
+
+
+class ExportLine(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The first line holds `head`; each other a `sequence`, and a `receipt` or a `stub`.
+
+    Nothing else may stand on a line, as nothing would vouch for it.
+    """
+
+    head: str | None = None
+    sequence: int | None = None
+    receipt: str | None = None
+    stub: str | None = None
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """A roll in a log. It has `claims` if it is shown and verified, and a `doubt` if unverified.
+
+    The first release's stubs name no `player`.
+    """
+
+    table: str
+    sequence: int
+    previous: str | None
+    receipt_hash: str
+    player: str | None = None
+    owner: str | None = None
+    fair: Fair | None = None
+    hidden: bool = False
+    claims: Claims | None = None
+    replayed: bool = True
+    doubt: Cause | None = None
+
+
+class _Place(Struct):
+    """What a receipt of any engine says of its place in a log."""
+
+    table: TableLink | None = None
+    fair: Fair | None = None
+
+
+def read_line(text: str) -> ExportLine | None:
+    try:
+        return msgspec.json.decode(text, type=ExportLine)
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_head(token: str, keys: PublicKeys) -> tuple[HeadClaims, Cause | None]:
+    try:
+        return HEADS.genuine(token, keys), None
+    except UnverifiedError as error:
+        return _unverified(token, HeadClaims, error), error.cause
+
+
+def read_stub(token: str, keys: PublicKeys) -> Entry:
+    try:
+        stub, doubt = STUBS.genuine(token, keys), None
+    except UnverifiedError as error:
+        stub, doubt = _unverified(token, StubClaims, error), error.cause
+    return Entry(
+        table=stub.table,
+        sequence=stub.sequence,
+        previous=stub.previous,
+        receipt_hash=stub.receipt_hash,
+        player=stub.player,
+        owner=stub.owner,
+        fair=stub.fair,
+        hidden=True,
+        doubt=doubt,
+    )
+
+
+def read_receipt(token: str, keys: PublicKeys) -> Entry:
+    place: Claims | _Place
+    try:
+        claims, checked = sound_claims(token, keys)
+        place, doubt = claims, None
+    except UnverifiedError as error:
+        claims, checked, place, doubt = None, None, _unverified(token, _Place, error), error.cause
+    link = place.table
+    if link is None or (claims and claims.origin != "server"):
+        raise SignatureError("This receipt was not rolled at a table.")
+    return Entry(
+        table=link.id,
+        sequence=link.sequence,
+        previous=link.previous,
+        receipt_hash=sha256_hex(token),
+        player=link.player,
+        owner=link.owner,
+        fair=place.fair,
+        claims=claims,
+        replayed=checked != "dice",
+        doubt=doubt,
+    )
+
+
+def _unverified(token: str, shape: type[T], error: UnverifiedError) -> T:
+    """What a token says of itself, so that the audit can go on to the next."""
+    if error.cause not in _CANNOT_CHECK:
+        raise error
+    try:
+        return msgspec.json.decode(payload_of(token), type=shape)
+    except (ValueError, RecursionError):
+        raise error from None

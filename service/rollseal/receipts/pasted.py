@@ -1,0 +1,141 @@
+"""Finds a signed token in what people paste: chat, mail, a link, or a roll's whole JSON."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from rollseal.errors import InvalidRequestError
+from rollseal.receipts import packing
+from rollseal.receipts.causes import UnverifiedError
+from rollseal.receipts.jws import Header, TokenKind, header_of
+from rollseal.receipts.names import BLANK
+
+# Every header starts with `{"alg`, and a signature has 86 digits. So a token's ends can be told
+# from the words around it even once the line breaks that may lie within it are gone.
+_JWS_START = "eyJhbGci"
+_JWS = re.compile(rf"{_JWS_START}[\w-]{{0,200}}+\.[\w-]++\.[\w-]{{86}}", re.ASCII)
+_PACKED = re.compile(rf"(?=({re.escape(packing.PREFIX)}[\w-]{{86,}}+))", re.ASCII)
+_START = re.compile(rf"{_JWS_START}[\w-]*|{re.escape(packing.PREFIX)}[\w-]{{16}}", re.ASCII)
+
+_MAIL_LINE_MARKS = re.compile(r"=[ \t]*+[\r\n][\s>]*+|[\r\n][\s>]*+")
+_ADDED_MARKS = re.compile(r"\\[nr]|\\(?=[_.-])|[%=](?:20|0[AD])|<w?br/?>|>", re.IGNORECASE)
+_ESCAPED_PUNCTUATION = re.compile(r"[%=](2[DE]|5F)", re.IGNORECASE)
+_MOST_PACKED = 8  # each can take milliseconds to unpack
+
+
+class Found(Struct, frozen=True):
+    """`copies` are the JSON objects in which the token stood."""
+
+    token: str
+    copies: tuple[dict[str, Any], ...] = ()
+
+
+def find_one(pasted: object, kind: TokenKind[Any]) -> Found:
+    if not isinstance(pasted, str):
+        raise InvalidRequestError(f"Expected the text of the `{kind.noun}` field.", field=kind.noun)
+    if _JWS.fullmatch(pasted):
+        return Found(pasted)
+    first, *others = _find(pasted, kind, most_packed=_MOST_PACKED)
+    if others:
+        raise _several(kind)
+    return first
+
+
+def find_all(pasted: str, kind: TokenKind[Any]) -> list[Found]:
+    """For the user's own files, as the work has no bound."""
+    return _find(pasted, kind, most_packed=len(pasted))
+
+
+def looks_like_a_token(text: str) -> bool:
+    return _START.search(_without_marks(squeezed(text))) is not None
+
+
+def squeezed(text: str) -> str:
+    """Without spaces, invisible characters, and mail's line breaks and quote marks."""
+    return BLANK.sub("", _MAIL_LINE_MARKS.sub("", text))
+
+
+def _find(pasted: str, kind: TokenKind[Any], most_packed: int) -> list[Found]:
+    text = squeezed(pasted)
+    # In JSON only the token's own field counts, as a roll's context may quote another receipt.
+    places = [*_places_in_json(text, kind.noun)] or [(text, {})]
+    if sum(place.count(packing.PREFIX) for place, _ in places) > most_packed:
+        raise _several(kind)
+    copies: dict[str, list[dict[str, Any]]] = {}
+    for place, copy in places:
+        for token in _tokens_in(_without_marks(place), kind):
+            copies.setdefault(token, []).extend([copy] if copy else [])
+    return [Found(token, tuple(each)) for token, each in copies.items()]
+
+
+def _places_in_json(text: str, noun: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        pending = msgspec.json.decode(f"[{text[text.index('{') : text.rindex('}') + 1]}]")
+    except (ValueError, RecursionError):
+        return
+    for value in pending:  # it grows as it is read
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            listed = value.get(f"{noun}s")
+            tokens = (
+                listed if isinstance(listed, list) else [value.get(noun) or value.get("packed")]
+            )
+            places = [(token, value) for token in tokens if isinstance(token, str)]
+            yield from places
+            if not places:
+                pending += value.values()
+
+
+def _without_marks(text: str) -> str:
+    """Undoes what links, mail, Markdown and HTML do to a long word."""
+    text = _ESCAPED_PUNCTUATION.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return _ADDED_MARKS.sub("", text)
+
+
+def _tokens_in(text: str, kind: TokenKind[Any]) -> list[str]:
+    """At least one, or why there is none."""
+    tokens = [*_JWS.findall(text), *filter(None, map(_unpacked, _PACKED.findall(text)))]
+    headers = [*map(_header_or_none, tokens)]
+    wanted = [
+        token for token, head in zip(tokens, headers, strict=True) if head and head.typ == kind.typ
+    ]
+    if wanted:
+        return wanted
+    start = _START.search(text)
+    if start is None:
+        raise UnverifiedError(
+            "not-a-receipt",
+            f"This holds no {kind.noun}. One starts with eyJ, or when packed with {packing.PREFIX}",
+        )
+    header = next(filter(None, headers), None) or _header_or_none(start[0])
+    if header and header.typ != kind.typ:
+        raise kind.mistaken_for(header)
+    if header and (cut_short := re.match(r"[\w.-]+", text[start.start() :], re.ASCII)):
+        return [cut_short[0]]  # verifying it says what is wrong
+    raise UnverifiedError(
+        "altered", f"This is not a whole {kind.noun}: it was changed or cut short."
+    )
+
+
+def _unpacked(text: str) -> str | None:
+    try:
+        return packing.unpack(packing.from_text(text))
+    except ValueError:
+        return None
+
+
+def _header_or_none(token: str) -> Header | None:
+    try:
+        return header_of(token)
+    except ValueError:
+        return None
+
+
+def _several(kind: TokenKind[Any]) -> UnverifiedError:
+    return UnverifiedError(
+        "several-receipts", f"This holds more than one {kind.noun}. Give one at a time."
+    )

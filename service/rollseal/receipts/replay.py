@@ -1,0 +1,156 @@
+"""The two checks of a receipt's result: the replay, and the dice alone.
+
+A receipt must outlive the code that made it, so only facts are compared, and never wording.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rollseal.dice.chat import as_plain_text
+from rollseal.dice.engine import ENGINE
+from rollseal.dice.result import RollResult, TermDie
+from rollseal.dice.selection import SPECIAL_FACES
+from rollseal.dice.stream import MAX_SIDES, Stream
+from rollseal.errors import InvalidRequestError
+from rollseal.receipts.causes import UnverifiedError
+from rollseal.receipts.claims import CharacterClaims, Claims, RollClaims
+from rollseal.receipts.jws import payload_of
+from rollseal.rules.compensation import compensate, read_choice
+from rollseal.rules.orders import read_ruleset, reading_has_changed, reorder_character, reorder_dice
+from rollseal.rules.requests import CompensationRequest, RollRequest
+from rollseal.rules.result import AttributeDie, CharacterResult, CompensationResult
+from rollseal.rules.ruleset import NotationMethod, RuleSet
+
+Check = Literal["replay", "dice"]
+Result = RollResult | CharacterResult | CompensationResult
+
+_WORDING = ("text", "label")
+_SPECIAL_DIE = re.compile(r"d\s*[fc%]", re.IGNORECASE)
+
+
+def check_result(receipt: str, claims: Claims) -> tuple[Claims, Check]:
+    """The claims to show, in today's wording, and the check that they passed."""
+    try:
+        replayed = _replay(claims)
+    except InvalidRequestError as error:
+        fault = f"Its request cannot be replayed. {error.detail}"
+        excused = _is_of_an_earlier_engine(claims)
+    else:
+        if replayed == claims.result:
+            return claims, "replay"
+        if _agrees(msgspec.json.decode(payload_of(receipt))["result"], replayed):
+            return replace(claims, result=replayed), "replay"
+        fault = "Replaying its request on its seed gives another result."
+        excused = _is_of_an_earlier_engine(claims) and reading_has_changed(
+            claims.request, claims.engine
+        )
+    if not excused:
+        raise UnverifiedError("does-not-replay", fault)
+    if not _dice_follow_seed(claims):
+        raise UnverifiedError("does-not-replay", "Its dice are not the ones that its seed gives.")
+    return replace(claims, result=replace(claims.result, text=_bare_text(claims.result))), "dice"
+
+
+def recorded_dice(claims: Claims) -> Iterator[tuple[int, int, str | None]]:
+    """Each die's sides, face and kind, in the order drawn. A character's dice record no kind."""
+    result = claims.result
+    if isinstance(result, RollResult):
+        yield from ((term.sides, die.face, term.kind) for term in result.dice for die in term.rolls)
+        return
+    dice = [die for attribute in result.attributes for die in attribute.rolls]
+    if isinstance(claims, CharacterClaims):
+        offer, extra = claims.result.compensation, claims.result.extra_points
+        dice += offer.rolls if offer else ()
+        rule = read_ruleset(claims.request.ruleset, claims.request.version).extra_points
+        if extra and rule:
+            dice.append(AttributeDie(rule.sides, extra.roll, "kept"))
+    yield from ((die.sides, die.face, None) for die in dice)
+
+
+def _replay(claims: Claims) -> Result:
+    dice = Stream(claims.seed)
+    if isinstance(claims, RollClaims):
+        return reorder_dice(claims.request).roll(dice)
+    if isinstance(claims, CharacterClaims):
+        return reorder_character(claims.request).roll(dice)
+    order = reorder_character(claims.request.character)
+    character = order.roll(dice)
+    choice = read_choice(character, claims.request.to, claims.request.second)
+    return compensate(order.sheet, character, *choice)
+
+
+def _agrees(signed: Any, replayed: object) -> bool:
+    """`signed` is JSON as it was signed, since a struct would fill in the fields that it lacks."""
+    if isinstance(replayed, Struct):
+        return isinstance(signed, dict) and all(
+            _agrees(signed[name], getattr(replayed, name))
+            for name in replayed.__struct_fields__
+            if name in signed and name not in _WORDING
+        )
+    if isinstance(replayed, tuple):
+        return (
+            isinstance(signed, list)
+            and len(signed) == len(replayed)
+            and all(map(_agrees, signed, replayed))
+        )
+    return bool(signed == replayed)
+
+
+def _is_of_an_earlier_engine(claims: Claims) -> bool:
+    """Only notation is an engine's to read: built-in rule sets always replay."""
+    return 1 <= claims.engine < ENGINE and _notation_of(claims) is not None
+
+
+def _notation_of(claims: Claims) -> str | None:
+    request = claims.request
+    if isinstance(request, RollRequest):
+        return request.notation
+    ruleset = (request.character if isinstance(request, CompensationRequest) else request).ruleset
+    if isinstance(ruleset, RuleSet) and isinstance(ruleset.method, NotationMethod):
+        return ruleset.method.notation
+    return None
+
+
+def _dice_follow_seed(claims: Claims) -> bool:
+    stream = Stream(claims.seed)
+    # A die with no recorded kind may be of any kind that the notation could mean.
+    kinds = [
+        "numbered",
+        *(SPECIAL_FACES if _SPECIAL_DIE.search(_notation_of(claims) or "") else ()),
+    ]
+    try:
+        return all(
+            1 <= sides <= MAX_SIDES
+            and face in _readings(next(stream.faces(sides)), sides, [kind] if kind else kinds)
+            for sides, face, kind in recorded_dice(claims)
+        )
+    except InvalidRequestError:  # the request names a version that its rule set does not have
+        return False
+
+
+def _readings(drawn: int, sides: int, kinds: list[str]) -> Iterator[int]:
+    if "numbered" in kinds:
+        yield drawn
+    for kind, faces in SPECIAL_FACES.items():
+        if kind in kinds and len(faces) == sides:
+            yield faces[drawn - 1]
+
+
+def _bare_text(result: Result) -> str:
+    """With no replay to take text from, a line that tells the faces from what is only signed."""
+    if isinstance(result, RollResult):
+        terms = (f"d{term.sides} {_faces(term.rolls)}" for term in result.dice)
+        return ", ".join([*terms, f"signed total {result.total}"])
+    return "; ".join(
+        f"{as_plain_text(each.name)} {_faces(each.rolls)}, signed score {each.score}"
+        for each in result.attributes
+    )
+
+
+def _faces(dice: Sequence[TermDie | AttributeDie]) -> str:
+    return str([die.face for die in dice])
