@@ -10,6 +10,7 @@ from tests.support.servers import Service
 
 ROOT = Path(__file__).parent.parent
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
+SERVED = ("/", "/docs", "/client/rollseal.js")
 
 
 def wheel(folder):
@@ -30,5 +31,5 @@ def test_it_rolls_verifies_and_serves_its_pages(tmp_path, monkeypatch, source):
 
     with Service(tmp_path / "data", program=str(tmp_path / "venv/bin/rollseal")) as service:
         assert service.api.verify(service.api.character()["receipt"])["verdict"] == "genuine"
-        assert [service.api.send("GET", path).ok for path in ("/", "/docs")] == [True, True]
+        assert [path for path in SERVED if not service.api.send("GET", path).ok] == []
     assert list(tmp_path.glob("venv/lib/*/site-packages/rollseal/py.typed"))

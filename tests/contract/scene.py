@@ -1,10 +1,27 @@
 from functools import cached_property
 from hashlib import sha256
 
-from tests.contract.document import OPERATIONS
+from tests.contract.document import OPERATIONS, require_documented
+from tests.support.client import Client
 
 NONCE = OPERATIONS["rollTicket"].body["example"]["nonce"]
 ONE_LOW, TWO_LOW = "low-14", "low-7"  # seeds of characters that earn compensation
+
+
+class Checked(Client):
+    """Holds every answer against the document."""
+
+    def holding(self, token):
+        return type(self)(self.url, token)
+
+    def send(self, *arguments, **options):
+        response = super().send(*arguments, **options)
+        require_documented(response, operation_of(response))
+        return response
+
+
+def operation_of(response):
+    return next(each for each in OPERATIONS.values() if each.serves(response.request))
 
 
 class Scene:
@@ -50,6 +67,15 @@ class Scene:
             "/rulesets/{name}": lambda: "utaemia",
         }
         return {part.split("{")[1][:-1]: make() for part, make in real.items() if part in path}
+
+    def example_of(self, operation):
+        """Its example, with the real thing wherever that says "the ... that came with"."""
+        if not operation.body:
+            return None
+        example = operation.body["example"]
+        return example | {
+            name: self.character[name] for name in example.keys() & {"owner_token", "receipt"}
+        }
 
     def send(self, operation, body=None, **options):
         """Calls an operation on real things, as the game master if it needs a member."""

@@ -5,26 +5,12 @@ from hashlib import sha256
 
 import pytest
 
-from tests.contract.document import OPERATIONS, SCHEMAS, require_documented
-from tests.contract.scene import NONCE, ONE_LOW, TWO_LOW, Scene
-from tests.support.client import Client
+from tests.contract.document import OPERATIONS, SCHEMAS
+from tests.contract.scene import NONCE, ONE_LOW, TWO_LOW, Checked, Scene
 from tests.support.servers import Service, eventually
 
 WITH_BODY = [id for id, operation in OPERATIONS.items() if operation.body]
 MEMBERS_ONLY = [id for id, operation in OPERATIONS.items() if "security" in operation.details]
-
-
-class Checked(Client):
-    """Holds every answer against the document."""
-
-    def holding(self, token):
-        return Checked(self.url, token)
-
-    def send(self, *arguments, **options):
-        response = super().send(*arguments, **options)
-        operation = next(each for each in OPERATIONS.values() if each.serves(response.request))
-        require_documented(response, operation)
-        return response
 
 
 @pytest.fixture
@@ -37,19 +23,9 @@ def scene(api):
     return Scene(api)
 
 
-def example_of(operation, scene):
-    """Its example, with the real thing wherever that says "the ... that came with"."""
-    if not operation.body:
-        return None
-    example = operation.body["example"]
-    return example | {
-        name: scene.character[name] for name in example.keys() & {"owner_token", "receipt"}
-    }
-
-
 @pytest.mark.parametrize("id", OPERATIONS)
 def test_every_operation_works_with_its_example(scene, id):
-    response = scene.send(OPERATIONS[id], example_of(OPERATIONS[id], scene))
+    response = scene.send(OPERATIONS[id], scene.example_of(OPERATIONS[id]))
     assert response.ok, response.text
 
 
@@ -146,7 +122,7 @@ def test_a_token_is_needed_where_the_document_says_so(api, scene, id):
     path = operation.path.format(**scene.path_values(operation.path))
     for caller, status in ((api, 401), (api.holding("gm.wrong"), 403)):
         assert (
-            caller.send(operation.method, path, example_of(operation, scene)).status_code == status
+            caller.send(operation.method, path, scene.example_of(operation)).status_code == status
         )
 
 

@@ -77,7 +77,7 @@ def test_operations_and_schemas_are_described():
     assert [name for name, schema in SCHEMAS.items() if not schema.get("description")] == []
 
 
-def test_only_the_callers_context_is_a_bare_object():
+def test_only_three_maps_are_bare_objects():
     def is_bare(schema):
         if "object" in schema.get("type", ""):
             values = schema.get("additionalProperties")
@@ -86,7 +86,9 @@ def test_only_the_callers_context_is_a_bare_object():
             return "items" not in schema
         return not schema.keys() & {"type", "$ref", "oneOf"}
 
-    assert list(filter(is_bare, EVERY_SCHEMA)) == [SCHEMAS["Context"]]
+    assert list(filter(is_bare, EVERY_SCHEMA)) == [
+        SCHEMAS[name] for name in ("CharacterFile", "Context", "Variables")
+    ]
 
 
 def test_every_object_enum_and_union_of_objects_has_a_name():

@@ -52,7 +52,7 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "RuleSetChoice": (str | RuleSet, "The name of a built-in rule set, or a rule set as data."),
     "Seed": (_Seed, "Text that decides the dice. A whole number stands for its digits."),
     "Context": (Context, f"The caller's own labels: any JSON, up to {MAX_CONTEXT_BYTES:,} bytes."),
-    "Variables": (Variables, f"Up to {MAX_MAP_ENTRIES} values for names in the notation."),
+    "Variables": (Variables, f"Up to {MAX_MAP_ENTRIES} numbers or texts, by name in the notation."),
     "Race": (dict[str, str | int | None], "By attribute: dice, a fixed score, or null for none."),
     "RaceAsRead": (dict[str, str | None], "By attribute: normalised dice, or null for none."),
     "Dialect": (Literal[DIALECTS], "Whose dice notation this is."),
@@ -89,6 +89,8 @@ def components(*shapes: Any) -> dict[str, JsonSchema]:
         name: {"description": description} | _spelt_out(_generated(shape))
         for name, (shape, description) in _NAMED.items()
     }
+    # Kotlin's generator writes code that does not compile for a union of a number and text.
+    named["Variables"]["additionalProperties"] = True
     named["CharacterFile"] = _CHARACTER_FILE
     return named | {name: _tidy_struct(name, struct) for name, struct in structs.items()}
 
@@ -138,8 +140,11 @@ def _spelt_out(schema: JsonSchema) -> JsonSchema:
                 choices = [choice for choice in choices if choice != {"type": "integer"}]
             choices = [_tidy(choice) for choice in choices]
             return choices[0] if len(choices) == 1 else {"oneOf": choices, **rest}
+        # Kotlin would make a constant number an enum of texts.
+        case {"enum": [int(only)]}:
+            return {"type": "integer", "minimum": only, "maximum": only}
         case {"enum": [only]}:
-            return {"type": _TYPE_NAMES[type(only)], "const": only}
+            return {"type": "string", "const": only}
         case {"enum": [first, *_]}:
             return {"type": _TYPE_NAMES[type(first)], **schema}
         # With no format, Kotlin and Java get 32 bits for a time or a face, and BigDecimal.

@@ -7,9 +7,8 @@ import flask_smorest
 import msgspec
 from apispec import BasePlugin
 from apispec.ext.marshmallow import MarshmallowPlugin
-from flask import Flask, Response
+from flask import Flask
 from marshmallow import Schema, fields
-from werkzeug.exceptions import HTTPException
 
 from rollseal import __version__
 from rollseal.api import problems, schemas
@@ -18,7 +17,7 @@ from rollseal.api.fields import Read, ref
 from rollseal.api.routes import BLUEPRINTS, rules
 from rollseal.api.shapes import components, nullable
 from rollseal.dice.stream import Stream
-from rollseal.errors import InvalidRequestError, RollsealError
+from rollseal.errors import InvalidRequestError
 from rollseal.rules.options import Options
 from rollseal.rules.orders import order_character, order_dice
 
@@ -47,12 +46,9 @@ _DOCUMENT = {
 
 
 class Api(flask_smorest.Api):  # type: ignore[misc]
-    """flask-smorest, with problem+json in place of its own errors."""
+    """Its errors are problem+json, which app.py's handlers send."""
 
     DEFAULT_ERROR_RESPONSE_NAME = "Problem"
-
-    def handle_http_exception(self, error: HTTPException) -> Response:
-        return problems.refuse_http(error)
 
 
 class _MembersOnly(BasePlugin):
@@ -77,7 +73,6 @@ def add_api(app: Flask) -> Api:
     api = Api(
         app, spec_kwargs={"marshmallow_plugin": marshmallow, "extra_plugins": [_MembersOnly()]}
     )
-    app.register_error_handler(RollsealError, problems.refuse)
     api.ma_plugin.converter.add_attribute_function(_describe_field)
     _add_schemas(api.spec.components)
     _add_shared_parts(api.spec.components)

@@ -60,8 +60,8 @@ def false_dice(found: Sequence[Statement]) -> Iterator[Doubt]:
             )
 
 
-def _is_dashed(text: str, each: Statement) -> bool:
-    return text.endswith("-", 0, each.value[0])
+def _is_dashed(text: str, statement: Statement) -> bool:
+    return text.endswith("-", 0, statement.value[0])
 
 
 def missed_values(

@@ -1,7 +1,3 @@
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any
 
 from marshmallow import Schema
@@ -12,18 +8,15 @@ from rollseal.api.call import Call
 from rollseal.api.fields import RuleSetChoice, about
 from rollseal.api.schemas import LOOSE
 from rollseal.dice.odds import Odds, odds_of
-from rollseal.dice.odds.budget import Pause
 from rollseal.errors import InvalidRequestError, NotFoundError
 from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
-from rollseal.load.pacing import give_way
+from rollseal.load.pacing import long_job
 from rollseal.rules.builtin import RULESETS, find_ruleset
 from rollseal.rules.guides import RuleSetGuide, guide_to
 from rollseal.rules.odds import CharacterOdds, character_odds
 from rollseal.rules.ruleset import RuleSet
 
 routes = Blueprint("Rules", "Rule sets as data, and exact odds. These need no store.")
-
-_ONE_LONG_JOB = threading.Lock()  # each can take tens of megabytes
 
 
 class RuleSets(Struct, frozen=True):
@@ -76,21 +69,7 @@ def get_odds(call: Call, wish: DiceInput | CharacterInput) -> Odds | CharacterOd
 
     For a notation, or for each attribute of a character.
     """
-    with _long_job(call) as pause:
+    with long_job(call.charge) as pause:
         if isinstance(wish, DiceInput):
             return odds_of(wish.order().expression, pause)
         return character_odds(wish.order(), pause)
-
-
-@contextmanager
-def _long_job(call: Call) -> Iterator[Pause]:
-    """Each further turn counts as a request. Odds that are done in one turn wait for no others."""
-    with ExitStack() as held:
-        join_the_queue = cache(lambda: held.enter_context(_ONE_LONG_JOB))
-
-        def pause() -> None:
-            call.charge()
-            join_the_queue()
-            give_way()
-
-        yield pause
