@@ -1,10 +1,13 @@
 """Characters as files. The keys are those in each sheet's own source."""
 
+import json
+
 import pytest
 
 import rollseal
 from rollseal.errors import InvalidRequestError
 from rollseal.rules.export import character_file
+from tests.support import terminal
 
 RIFTS = ["iq", "me", "ma", "ps", "pp", "pe", "pb", "spd"]
 DND5E = ["str", "dex", "con", "int", "wis", "cha"]
@@ -111,3 +114,18 @@ def test_a_hidden_character_does_not_leave_as_a_file(default_service):
     assert game_master.get(path)["core"]["iq"] == hidden["result"]["attributes"][0]["score"]
     api.holding(seat["token"]).get(path, 403)
     api.get(path, 401)
+
+
+def test_the_command_exports_what_a_receipt_vouches_for(default_service):
+    api = default_service.api
+    rolled = api.character(seed="low-7")
+    taken = api.compensate(rolled, to="IQ", second="Perception")
+
+    def export(receipt, expect=0):
+        arguments = ("export", receipt, "--format", "Roll20", "--name", "Zoë")
+        return terminal.rollseal(*arguments, expect=expect, data_dir=default_service.folder)
+
+    served = api.get(f"/v1/characters/{rolled['id']}/export?format=roll20&name=Zoë")
+    assert json.loads(export(taken["receipt"])) == served
+    assert export(taken["receipt"][:-8] + "A" * 8, expect=1) == ""
+    assert "not of a character" in export(api.roll()["receipt"], expect=2)

@@ -20,8 +20,11 @@ from rollseal.ledger.rolls.answers import (
     ShownRoll,
 )
 from rollseal.ledger.tickets import AnyTicket, Ticket
+from rollseal.receipts.causes import Cause
 from rollseal.receipts.claims import Approver, Claims, Context, Origin
+from rollseal.receipts.expectations import Expectation
 from rollseal.receipts.public_keys import Jwk, PublicKeys
+from rollseal.receipts.replay import Check
 from rollseal.receipts.verification import Verdict
 from rollseal.rules.odds import CharacterOdds
 from rollseal.rules.requests import Variables
@@ -58,6 +61,9 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "Dialect": (Literal[DIALECTS], "Whose dice notation this is."),
     "Origin": (Origin, "Who chose the seed. A `caller` could choose the result too."),
     "Verdict": (Verdict, "`seeded` is sound, but its caller chose the seed."),
+    "Cause": (Cause, "Why a receipt is invalid."),
+    "Check": (Check, "`replay` vouches for the whole result, and `dice` for its faces alone."),
+    "Expectation": (Expectation, "The name of something that a verifier may expect."),
     "Approver": (Approver, "`caller` means that the caller only claimed approval."),
     "LowBasis": (LowBasis, "Whether an attribute is low by its score, or by its dice alone."),
     "OptionValue": (bool | str, "A value that an option takes."),

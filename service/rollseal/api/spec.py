@@ -11,10 +11,10 @@ from flask import Flask
 from marshmallow import Schema, fields
 
 from rollseal import __version__
-from rollseal.api import problems, schemas
+from rollseal.api import problems, routes, schemas
 from rollseal.api.call import IDEMPOTENCY_KEY
 from rollseal.api.fields import Read, ref
-from rollseal.api.routes import BLUEPRINTS, rules
+from rollseal.api.routes import BLUEPRINTS
 from rollseal.api.shapes import components, nullable
 from rollseal.dice.stream import Stream
 from rollseal.errors import InvalidRequestError
@@ -102,7 +102,10 @@ def _add_schemas(spec: Any) -> None:
         named[name]["examples"] = [msgspec.json.decode(msgspec.json.encode(example))]
     for name, schema in sorted(named.items()):
         spec.schema(name, schema)
-    for name, body in (vars(schemas) | vars(rules)).items():
+    declared = dict(vars(schemas))
+    for _, module in inspect.getmembers(routes, inspect.ismodule):
+        declared |= vars(module)
+    for name, body in declared.items():
         if isinstance(body, type) and issubclass(body, Schema) and _is_body(name, body):
             spec.schema(name, {"description": inspect.getdoc(body)}, schema=body)
         elif isinstance(body, schemas.DiceOrCharacter):
