@@ -81,7 +81,7 @@ def test_a_key_file_lost_from_beside_its_rolls(complaint, tmp_path):
 def test_the_master_leaves_redis_for_gevent_to_patch(tmp_path, redis_server):
     script = (
         "import sys, rollseal.server.serve as server, rollseal.config as config\n"
-        "server.prepare(config.read_settings())\n"
+        "server.prepare_in_child(config.read_settings())\n"
         "sys.exit('redis' in sys.modules)"
     )
     env = environment(data_dir=tmp_path, redis_url=redis_server.url)

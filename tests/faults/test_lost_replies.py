@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from rollseal.store.redis_scripts import group_at
 from tests.faults import deeds
 from tests.faults.load import Load, assert_unavailable, is_ready
 from tests.support.proxy import LossyProxy
@@ -34,7 +35,7 @@ def _ready(service):
 
 
 def loose_rolls(redis):
-    return {key.decode().split(":")[-1] for key in redis.client.keys("rollseal:1:roll:*")}
+    return {group_at(key.decode()).split(":")[-1] for key in redis.client.keys("rollseal:roll:*")}
 
 
 def assert_one_roll(deed, answer, new_loose_rolls):

@@ -7,13 +7,21 @@ from rollseal.store.redis_backend import RedisBackend
 from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_backend import SqliteBackend
 from rollseal.store.sqlite_file import create_database
+from tests.support.redis_cluster import redis_cluster
 
 
 @pytest.fixture(scope="session")
-def open_backend(store_settings, tmp_path_factory):
+def cluster(tmp_path_factory):
+    with redis_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session", params=["sqlite", "redis_server", "cluster"])
+def open_backend(request, tmp_path_factory):
     """Each call gives what one more worker would have."""
-    if store_settings:
-        return lambda: RedisBackend(connection_pool(store_settings["redis_url"]))
+    if request.param != "sqlite":
+        url = request.getfixturevalue(request.param).url
+        return lambda: RedisBackend(connection_pool(url, timeout=10))
     path = tmp_path_factory.mktemp("store") / "store.sqlite3"
     create_database(path)
     return lambda: SqliteBackend(path)
@@ -26,4 +34,4 @@ def store(open_backend):
 
 @pytest.fixture
 def group():
-    return uuid.uuid4().hex
+    return f"test:{uuid.uuid4().hex}"

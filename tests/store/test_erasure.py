@@ -61,29 +61,29 @@ def path(tmp_path):
 
 def test_a_large_group_is_swept_in_steps_between_which_others_write(path):
     store = Store(SqliteBackend(path))
-    store.write([Change("large", dict.fromkeys(map(str, range(20_000)), "x"), keep_for=3600)])
+    store.write([Change("large", dict.fromkeys(map(str, range(20_000)), b"x"), keep_for=3600)])
     store.write([Change("large", delete=True)])
     left_at_each_write = set()
 
     def write_and_see_it_swept():
-        assert store.write([Change("large", {"new": "y"}, keep_for=3600)])
+        assert store.write([Change("large", {"new": b"y"}, keep_for=3600)])
         left_at_each_write.add(rows(path, "entries"))
         return rows(path, "groups") == 1
 
     eventually(write_and_see_it_swept)
     assert any(1 < left < 20_000 for left in left_at_each_write)
     assert rows(path, "entries") == 1
-    assert store.read([("large", "new"), ("large", "0")]) == ["y", None]
+    assert store.read([("large", "new"), ("large", "0")]) == [b"y", None]
 
 
 def test_a_long_reader_such_as_a_backup_stops_neither_writes_nor_sweeps(path):
     store = Store(SqliteBackend(path))
-    store.write([Change("brief", {"a": "1"}, keep_for=1)])
+    store.write([Change("brief", {"a": b"1"}, keep_for=1)])
     with closing(sqlite3.connect(path)) as backup:
         backup.executescript("BEGIN; SELECT * FROM entries")
 
         def write_and_see_it_swept():
-            assert store.write([Change("lasting", {"a": "1"}, keep_for=3600)])
+            assert store.write([Change("lasting", {"a": b"1"}, keep_for=3600)])
             return rows(path, "groups") == 1
 
         eventually(write_and_see_it_swept)

@@ -4,11 +4,10 @@ from urllib.parse import quote
 
 import pytest
 
-from rollseal.config import read_settings
 from rollseal.errors import SettingsError
 from rollseal.store import Change, Store
 from rollseal.store.redis_backend import RedisBackend
-from rollseal.store.redis_checks import inspect_redis
+from rollseal.store.redis_checks import RIGHTS
 from rollseal.store.redis_url import connection_pool
 from tests.support.redis_setups import (
     PASSWORD,
@@ -40,11 +39,13 @@ def encrypted(tmp_path_factory, tls):
 
 
 def assert_stores(url, password=None):
-    pool = connection_pool(url, password)
-    inspect_redis(pool)
-    store = Store(RedisBackend(pool))
-    assert store.write([Change("group", {"url": url}, keep_for=60)])
-    assert store.read([("group", "url")]) == [url]
+    backend = RedisBackend(connection_pool(url, password))
+    backend.check()
+    store = Store(backend)
+    assert store.write([Change("table:0000", {"url": url.encode(), "no": b""}, keep_for=60)])
+    assert store.read([("table:0000", "url")]) == [url.encode()]
+    assert store.expiry("table:0000")
+    assert store.room().used
 
 
 def assert_serves(folder, url):
@@ -56,7 +57,7 @@ def assert_serves(folder, url):
 
 def refusal(url, password=None):
     with pytest.raises(SettingsError) as raised:
-        inspect_redis(connection_pool(url, password))
+        RedisBackend(connection_pool(url, password)).check()
     assert "hunter2" not in raised.value.detail
     return raised.value.detail
 
@@ -67,11 +68,19 @@ def test_the_password_is_in_the_url_or_beside_it_and_the_url_wins(guarded):
 
 
 def test_a_user_needs_only_the_documented_rights(guarded):
-    rights = "~rollseal:* +eval +ping +wait +select +get +set +hget +hset +expire +ttl +unlink"
-    guarded.client.execute_command("ACL", "SETUSER", "dice", "on", f">{PASSWORD}", *rights.split())
+    guarded.client.execute_command("ACL", "SETUSER", "dice", "on", f">{PASSWORD}", *RIGHTS.split())
 
     assert_stores(f"redis://dice:{PASSWORD}@{guarded.address}/3")
     assert "db3" in guarded.client.info("keyspace")
+
+
+def test_a_user_with_the_first_releases_rights_is_told_what_to_allow(guarded):
+    rights = (
+        "~rollseal:* +eval +ping +wait +select +get +set +hget +hset +expire +ttl +unlink +info"
+    )
+    guarded.client.execute_command("ACL", "SETUSER", "old", "on", f">{PASSWORD}", *rights.split())
+
+    assert RIGHTS in refusal(f"redis://old:{PASSWORD}@{guarded.address}")
 
 
 def test_a_unix_socket_works(tmp_path_factory):
@@ -108,16 +117,17 @@ def test_the_service_finds_its_primary_through_sentinel(tmp_path, tls, is_encryp
         one_sentinel_down = redis.url.replace("@", f"@127.0.0.1:{free_port()},")
         assert_serves(tmp_path, one_sentinel_down.replace("/dice", "/dice/2"))
 
+        in_capitals = redis.url.replace("redis", "REDIS", 1).replace("+sentinel", "+SENTINEL")
+        assert RedisBackend(connection_pool(in_capitals)).server().replicas == 1
         assert "db2" in redis.replicas[0].client.info("keyspace")
         assert "password" in refusal(redis.url.replace(SENTINEL_PASSWORD, "hunter2-mistyped"))
         assert "monitors no primary" in refusal(redis.url.replace("/dice", "/dyce"))
 
 
-def test_a_sentinel_url_in_capitals_keeps_its_tls_and_its_wait_for_a_replica():
+def test_a_sentinel_url_in_capitals_keeps_its_tls():
     url = "REDISS+SENTINEL://127.0.0.1/dice"
 
     assert "SSL" in connection_pool(url).connection_class.__name__
-    assert read_settings({"ROLLSEAL_REDIS_URL": url}).redis_replicas == 1
 
 
 @pytest.mark.parametrize(
@@ -154,11 +164,3 @@ def test_a_url_that_would_be_misread_is_refused_without_being_quoted(url):
     with pytest.raises(SettingsError, match="ROLLSEAL_REDIS_URL") as raised:
         connection_pool(url)
     assert "hunter2" not in raised.value.detail
-
-
-def test_a_redis_that_would_lose_rolls_is_warned_of(tmp_path, caplog):
-    with RedisServer(tmp_path, "--appendonly", "no", "--maxmemory-policy", "volatile-lru") as redis:
-        inspect_redis(connection_pool(redis.url))
-
-    assert "noeviction" in caplog.text
-    assert "appendonly" in caplog.text

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rollseal.errors import StoreUnavailableError
-from rollseal.store.lane import Lane
+from rollseal.store.batcher import Batcher
 from rollseal.store.outage import Breaker, Complaints, unavailable
 from tests.support.servers import eventually
 
@@ -21,18 +21,18 @@ def test_callers_that_arrive_together_share_a_trip_and_get_their_own_answers():
         return [2 * ask for ask in asks]
 
     with ThreadPoolExecutor(40) as callers:
-        answers = list(callers.map(Lane(double_slowly).submit, range(40)))
+        answers = list(callers.map(Batcher(double_slowly), [[n, -n] for n in range(40)]))
 
-    assert answers == list(range(0, 80, 2))
+    assert answers == [[n, -n] for n in range(0, 80, 2)]
     assert len(trips) < 20
 
 
-def test_a_failed_trip_is_raised_to_its_caller_and_the_lane_goes_on():
-    lane = Lane(lambda asks: [1 / ask for ask in asks])
+def test_a_failed_trip_is_raised_to_its_caller_and_the_batcher_goes_on():
+    batcher = Batcher(lambda asks: [1 / ask for ask in asks])
 
     with pytest.raises(ZeroDivisionError):
-        lane.submit(0)
-    assert lane.submit(2) == 0.5
+        batcher([0])
+    assert batcher([2]) == [0.5]
 
 
 class Patchy:

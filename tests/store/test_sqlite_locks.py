@@ -26,7 +26,7 @@ def test_a_worker_gets_its_turn_beside_one_that_hardly_lets_go(tmp_path):
         try:
             for _ in range(12):
                 time.sleep(0.02)
-                assert backend.commit([[Change("group", {"a": "1"}, keep_for=60)]]) == [True]
+                assert backend.commit([[Change("group", {"a": b"1"}, keep_for=60)]]) == [True]
         finally:
             done.set()
     hogging.result()

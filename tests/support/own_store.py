@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import ExitStack, closing
 
+from rollseal.store.redis_scripts import group_at, key_of
 from tests.support.servers import RedisServer, Service
 
 
@@ -32,14 +33,16 @@ class OwnStore:
         """Every name and value that is stored."""
         if not self.on_redis:
             with self._database() as database:
-                return "\n".join(database.iterdump())
+                query = "SELECT * FROM groups FULL JOIN entries ON group_id = id"
+                return repr(database.execute(query).fetchall())
         client = self.redis.client
-        return repr({key: client.hgetall(key) for key in client.scan_iter(_type="hash")})
+        hashes = {key: client.hgetall(key) for key in client.scan_iter(_type="hash")}
+        strings = [key for key in client.scan_iter(_type="string") if group_at(key.decode())]
+        return repr(hashes | {key: client.get(key) for key in strings})
 
     def expiry(self, group):
         if self.on_redis:
-            [key] = self.redis.client.keys(f"*:{group}")
-            return time.time() + self.redis.client.pttl(key) / 1000
+            return time.time() + self.redis.client.pttl(key_of(group)) / 1000
         with self._database() as database:
             [(expires,)] = database.execute("SELECT expires FROM groups WHERE name = ?", [group])
         return expires

@@ -1,5 +1,6 @@
-"""One small store of text, on Redis or on SQLite. It knows nothing of dice."""
+"""One small store of bytes, on Redis or on SQLite. It knows nothing of dice."""
 
-from rollseal.store.interface import Change, Key, Store
+from rollseal.store.interface import Change, Key, Room, footprint
+from rollseal.store.store import Store
 
-__all__ = ["Change", "Key", "Store"]
+__all__ = ["Change", "Key", "Room", "Store", "footprint"]

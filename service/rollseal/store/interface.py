@@ -1,80 +1,92 @@
-"""Read keys; write several atomically if some keys still hold what was expected."""
+"""What a store holds, and what a back end must do.
 
-import os
-from collections.abc import Sequence
-from itertools import chain
+A group is named `kind:id`, and holds either one value under the name "" or several under other
+names. The first four digits of its id are its tag. Groups of one tag lie on one shard.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from msgspec import Struct
 
-from rollseal.errors import StoreUnavailableError
-from rollseal.store.lane import Lane
-from rollseal.store.outage import Breaker
-
 Key = tuple[str, str]  # a group, and a name in it
+Query = tuple[str, str | None]  # None asks when the group expires, in Unix milliseconds
 
-_BALLAST_BYTES = 65_536
+TAG_DIGITS = 4
+LASTING_KINDS = ("roll", "ticket", "table")  # the others are gone within days
+_GROUP_BYTES = 190
+_NAME_BYTES = 50
 
 
-class Change(Struct, frozen=True, array_like=True):
+class Change(Struct, frozen=True):
     """What one write does to one group. The value b"" means absent, in `put` and in `expect`.
 
     A group expires whole, `keep_for` seconds after the last change that gave a time. A change
-    that gives none cannot start a group.
+    that gives none cannot start a group, and a group goes with its last value.
     """
 
     group: str
     put: dict[str, bytes] = {}
     expect: dict[str, bytes] = {}
-    keep_for: int = 0
+    keep_for: float = 0
     delete: bool = False
+    even_if_full: bool = False
 
 
 Write = Sequence[Change]
 
 
+class Room(Struct, frozen=True):
+    """In bytes. A cluster counts as being as full as its fullest shard."""
+
+    used: int
+    size: int
+
+
 class Backend(Protocol):
-    """Both calls raise StoreUnavailableError, and each is made by one caller at a time."""
+    """Any call may raise StoreUnavailableError. Callers that arrive together share a trip."""
 
-    def fetch(self, keys: Sequence[Key]) -> list[bytes | None]:
-        """The keys' values at one instant."""
+    def fetch(self, queries: Sequence[Query]) -> Sequence[bytes | None]:
+        """The values, with those of one tag taken at one instant."""
 
-    def commit(self, writes: Sequence[Write]) -> list[bool]:
+    def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
         """Applies each write whose expectations hold, in order, exactly once, and durably."""
 
+    def room(self) -> Room: ...
 
-class Store:
-    """Callers that arrive together share one trip to the back end; each waits for its own part."""
+    def shard_of(self, group: str) -> str: ...
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        fetching = Breaker(self._fetch_each)
-        self._reads = Lane(fetching)
-        self._writes = Lane(Breaker(backend.commit, also=fetching))
-        self._has_refused = False
+    def shard_tags(self) -> list[str]:
+        """One tag of each shard."""
 
-    def read(self, keys: Sequence[Key]) -> list[bytes | None]:
-        return self._reads.submit(keys)
+    def count(self) -> int:
+        """About how many groups there are."""
 
-    def write(self, changes: Write) -> bool:
-        """False, with nothing changed, if an expectation did not hold.
+    def groups(self) -> Iterator[list[str]]:
+        """Every group, a page at a time. One may come twice, or have gone since."""
 
-        After StoreUnavailableError the write may have been applied, but never in part.
-        """
-        try:
-            return self._writes.submit(changes)
-        except StoreUnavailableError:
-            self._has_refused = True
-            raise
+    def names(self, group: str) -> list[str]:
+        """The names in a group that has several."""
 
-    def require_writable(self) -> None:
-        # A full disk can have room left for a small write, so after a refusal try a large one.
-        probe = os.urandom(_BALLAST_BYTES if self._has_refused else 8)
-        self.write([Change("probe", {"probe": probe}, keep_for=1)])
-        self._has_refused = False
+    def close(self) -> None: ...
 
-    def _fetch_each(self, reads: Sequence[Sequence[Key]]) -> list[list[bytes | None]]:
-        # A table's waiting readers all ask for the same keys.
-        keys = list(dict.fromkeys(chain.from_iterable(reads)))
-        values = dict(zip(keys, self._backend.fetch(keys), strict=True))
-        return [[values[key] for key in read] for read in reads]
+
+def kind_of(group: str) -> str:
+    return group.partition(":")[0]
+
+
+def tag_of(group: str) -> str:
+    return group.partition(":")[2][:TAG_DIGITS]
+
+
+def footprint(changes: Write) -> int:
+    """About how many bytes a write adds. A value that it replaces is given back."""
+    size = 0
+    for change in changes:
+        for name, value in change.put.items():
+            if replaced := change.expect.get(name):
+                size += max(len(value) - len(replaced), 0)
+            elif value:
+                # An allocator rounds a size up by about an eighth.
+                size += len(value) * 9 // 8 + (_NAME_BYTES + len(name) if name else _GROUP_BYTES)
+    return size

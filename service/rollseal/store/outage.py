@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Generic
 
 from rollseal.errors import StoreUnavailableError
-from rollseal.store.lane import Answer, Ask
+from rollseal.store.batcher import Answer, Ask
 
 log = logging.getLogger(__name__)
 

@@ -1,86 +1,153 @@
-"""The store on one Redis primary. A group is a hash."""
+"""The store on Redis. Whether that is one node or a cluster is found out at the first contact."""
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
-from importlib.resources import files
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
-import msgspec
 import redis
+from redis.sentinel import SentinelConnectionPool
 
-from rollseal.store.interface import Key, Write
-from rollseal.store.outage import Complaints
-from rollseal.store.redis_checks import cause_of
-from rollseal.store.redis_replicas import Command, Replicas
+from rollseal.errors import SettingsError, StoreUnavailableError
+from rollseal.store import redis_checks
+from rollseal.store.batcher import Batcher
+from rollseal.store.interface import TAG_DIGITS, Query, Room, Write
+from rollseal.store.outage import Breaker, Complaints
+from rollseal.store.redis_checks import REDIS_ERRORS, cause_of
+from rollseal.store.redis_cluster import ClusteredRedis
+from rollseal.store.redis_scripts import APPLIED, FULL, PATTERN, group_at
+from rollseal.store.redis_single import SingleRedis
 
-_PREFIX = "rollseal:1:"
-_COMMIT = files(__package__).joinpath("commit.lua").read_bytes()
-_FETCH = b"""
-local values = {}
-for index, key in ipairs(cmsgpack.unpack(ARGV[2])) do
-  values[index] = redis.call("HGET", ARGV[1] .. key[1], key[2])
-end
-return values
-"""
+Server = SingleRedis | ClusteredRedis
 
-
-def _as_lua_reads(writes: Sequence[Write]) -> bytes:
-    """Redis's cmsgpack knows no binary type, so bytes go as raw strings."""
-
-    def raw(values: dict[str, bytes]) -> dict[str, msgspec.Raw]:
-        return {
-            name: msgspec.Raw(b"\xdb" + len(value).to_bytes(4) + value)
-            for name, value in values.items()
-        }
-
-    return msgspec.msgpack.encode(
-        [[(c.group, raw(c.put), raw(c.expect), c.keep_for, c.delete) for c in w] for w in writes]
-    )
+_PAGE_KEYS = 200
 
 
 class RedisBackend:
-    def __init__(self, pool: redis.ConnectionPool, replicas: int = 0) -> None:
+    """`replicas` must confirm each write. None means one under Sentinel or where a cluster has
+    replicas. With `accept_loss`, a Redis that can lose answered writes is used all the same."""
+
+    def __init__(
+        self, pool: redis.ConnectionPool, replicas: int | None = None, *, accept_loss: bool = False
+    ) -> None:
         self._pool = pool
-        self._replicas = Replicas(pool, replicas) if replicas else None
-        self._sender = f"{_PREFIX}sender:{os.urandom(16).hex()}"
-        self._commits = 0
+        self._replicas = replicas
+        self._accept_loss = accept_loss
         self._complaints = Complaints()
+        self._server: Server | None = None
+        self._connecting = Batcher(Breaker(self._connect_for))
+        self._rooms: dict[str, Room] = {}
 
-    def fetch(self, keys: Sequence[Key]) -> list[bytes | None]:
-        _, [values] = self._send(("EVAL", _FETCH, 0, _PREFIX, msgspec.msgpack.encode(keys)))
-        return [value or None for value in values]
-
-    def commit(self, writes: Sequence[Write]) -> list[bool]:
-        self._commits += 1
-        packed = _as_lua_reads(writes)
-        commit = ("EVAL", _COMMIT, 1, self._sender, self._commits, _PREFIX, packed)
-        if self._replicas is None:
-            _, [outcomes] = self._send(commit)
-        else:
-            used, [keeping_up, outcomes, confirmed] = self._send(*self._replicas.around(commit))
-            if doubt := self._replicas.doubt(used, keeping_up, confirmed):
-                self._pool.disconnect(inuse_connections=False)  # a new connection asks Sentinel
-                raise self._complaints.unavailable(f"Redis failed: {doubt}")
-        return [outcome == "1" for outcome in outcomes.decode()]
-
-    def _send(self, *commands: Command) -> tuple[object, list[Any]]:
-        """The connection that was used, and the replies."""
-        # A dropped connection or a lost reply gets one more try; commit.lua makes that safe.
-        with suppress(redis.RedisError):
-            return self._exchange(commands)
+    def check(self) -> None:
+        """Refuses settings that waiting will not mend. A Redis that is down may yet come up."""
         try:
-            return self._exchange(commands)
-        except redis.RedisError as error:
+            self._server = self._server or self._connect()
+        except REDIS_ERRORS as error:
+            redis_checks.refuse_if_lasting(error, self._pool)
+            raise StoreUnavailableError(f"Redis cannot be reached: {cause_of(error)}.") from None
+
+    def connect_soon(self) -> None:
+        """While its address answers: later, any node of a cluster will do."""
+        self._connecting.submit([None])
+
+    def server(self) -> Server:
+        return self._server or self._connecting([None])[0]
+
+    def fetch(self, queries: Sequence[Query]) -> Sequence[bytes | None]:
+        return self.server().fetch(queries)
+
+    def commit(self, writes: Sequence[Write]) -> Sequence[bool]:
+        outcomes = self.server().commit(writes)
+        if FULL in outcomes:
+            raise self._complaints.unavailable("Redis failed: it is full (maxmemory)")
+        return [outcome == APPLIED for outcome in outcomes]
+
+    def room(self) -> Room:
+        primaries = self.server().primaries()
+        for name, client in primaries.items():
+            with suppress(StoreUnavailableError), self._failing_as_unavailable():
+                self._rooms[name] = _room_of(client.info("memory"))
+        if not (rooms := [self._rooms[name] for name in primaries if name in self._rooms]):
+            raise self._complaints.unavailable("Redis failed: it did not say how full it is")
+        size = sum(room.size for room in rooms)
+        return Room(max(room.used * size // room.size for room in rooms), size)
+
+    def shard_of(self, group: str) -> str:
+        return self.server().shard_of(group)
+
+    def shard_tags(self) -> list[str]:
+        shards, tags = len(self.server().primaries()), dict[str, str]()
+        for number in range(16**TAG_DIGITS):
+            tag = f"{number:0{TAG_DIGITS}x}"
+            tags.setdefault(self.shard_of(f":{tag}"), tag)
+            if len(tags) == shards:
+                break
+        return list(tags.values())
+
+    def count(self) -> int:
+        with self._failing_as_unavailable():
+            return sum(client.dbsize() for client in self.server().primaries().values())
+
+    def groups(self) -> Iterator[list[str]]:
+        for client in self.server().primaries().values():
+            cursor = None
+            while cursor != 0:
+                with self._failing_as_unavailable():
+                    cursor, keys = client.scan(cursor or 0, PATTERN, _PAGE_KEYS)
+                groups = (group_at(key.decode(errors="replace")) for key in keys)  # type: ignore[union-attr]
+                yield list(dict.fromkeys(filter(None, groups)))
+
+    def names(self, group: str) -> list[str]:
+        server = self.server()
+        client = server.primaries()[server.shard_of(group)]
+        with self._failing_as_unavailable():
+            names = [name for key in server.scripts.keys_of(group) for name in client.hkeys(key)]
+        return [name.decode() for name in names]  # type: ignore[union-attr]
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+        self._pool.disconnect()
+
+    def _connect_for(self, callers: Sequence[None]) -> Sequence[Server]:
+        """Redis may have been down at the start, so what stops a start stops this too."""
+        try:
+            self.check()
+        except (SettingsError, StoreUnavailableError) as error:
+            raise self._complaints.unavailable(error.detail) from None
+        return [self.server()] * len(callers)
+
+    def _connect(self) -> Server:
+        client = redis.Redis(connection_pool=self._pool)
+        server: Server
+        if redis_checks.is_cluster(client):
+            server = ClusteredRedis(self._pool, self._replicas, self._complaints)
+        else:
+            usual = int(isinstance(self._pool, SentinelConnectionPool))
+            replicas = usual if self._replicas is None else self._replicas
+            server = SingleRedis(self._pool, replicas, self._complaints)
+        if not self._accept_loss and (risks := risks_of(server)):
+            server.close()
+            raise SettingsError(f"{risks[0]} Or set ROLLSEAL_REDIS_ACCEPT_LOSS=yes.")
+        return server
+
+    @contextmanager
+    def _failing_as_unavailable(self) -> Iterator[None]:
+        try:
+            yield
+        except REDIS_ERRORS as error:
             raise self._complaints.unavailable(f"Redis failed: {cause_of(error)}") from None
 
-    def _exchange(self, commands: Sequence[Command]) -> tuple[object, list[Any]]:
-        connection = self._pool.get_connection()
-        try:
-            connection.send_packed_command(connection.pack_commands(commands))
-            return connection, [connection.read_response() for _ in commands]
-        except BaseException:
-            connection.disconnect()  # replies may be unread
-            raise
-        finally:
-            self._pool.release(connection)
+
+def risks_of(server: Server) -> list[str]:
+    """How answered writes could be lost, on the primaries that are up."""
+    risks: list[str] = []
+    for client in server.primaries().values():
+        with suppress(redis.RedisError):
+            risks += redis_checks.risks_in(client.info(), server.replicas)
+    return list(dict.fromkeys(risks))
+
+
+def _room_of(memory: dict[str, Any]) -> Room:
+    # With no limit, half of the machine: rewriting the append-only file forks the process.
+    size = memory.get("maxmemory") or memory.get("total_system_memory", 0) // 2 or 2**30
+    return Room(memory["used_memory"] - memory.get("mem_not_counted_for_evict", 0), size)

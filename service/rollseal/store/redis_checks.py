@@ -1,7 +1,8 @@
 """What is wrong with a Redis, in words that quote neither a password nor what was being stored."""
 
-import logging
 import ssl
+from collections.abc import Iterator
+from typing import Any
 
 import redis
 from redis import exceptions
@@ -9,7 +10,21 @@ from redis.sentinel import MasterNotFoundError, SentinelConnectionPool
 
 from rollseal.errors import SettingsError
 
-log = logging.getLogger(__name__)
+REDIS_ERRORS = (redis.RedisError, exceptions.RedisClusterException)
+RIGHTS = (
+    "~rollseal:* +eval +ping +info +time +wait +select +get +set +hget +hset +hdel +pexpire +pttl "
+    "+rename +unlink"
+)
+CLUSTER_RIGHTS = "+evalsha +asking +command +cluster|nodes +cluster|slots"
+# What version 0.1.0 did not need. The key never exists.
+_HARMLESS = (
+    "TIME",
+    "HDEL rollseal:none name",
+    "PEXPIRE rollseal:none 1",
+    "PTTL rollseal:none",
+    "RENAME rollseal:none rollseal:none",
+)
+_HARMLESS_ON_A_CLUSTER = ("EVALSHA none 0", "ASKING", "COMMAND INFO ping", "CLUSTER SLOTS")
 
 _CAUSES = {
     exceptions.AuthenticationError: "the password is wrong or missing",
@@ -19,16 +34,18 @@ _CAUSES = {
     exceptions.BusyLoadingError: "it is loading its data",
     exceptions.TimeoutError: "it did not answer in time",
     exceptions.InvalidResponse: "what answers at that address is not Redis",
+    exceptions.ClusterDownError: "its cluster is down",
     MasterNotFoundError: "no Sentinel named a working primary",
 }
 _REPLIES = {
     "DB index": "it has no database of that number",
+    "SELECT is not": "a cluster has only the database 0",
     "MISCONF": "it cannot write to its disk",
     "NOREPLICAS": "it has too few replicas (min-replicas-to-write)",
 }
 
 
-def cause_of(error: redis.RedisError) -> str:
+def cause_of(error: Exception) -> str:
     causes = [cause for kind, cause in _CAUSES.items() if isinstance(error, kind)]
     causes += [cause for start, cause in _REPLIES.items() if str(error).startswith(start)]
     if isinstance(error.__context__, OSError) and error.__context__.strerror:
@@ -36,19 +53,42 @@ def cause_of(error: redis.RedisError) -> str:
     return causes[0] if causes else type(error).__name__
 
 
-def inspect_redis(pool: redis.ConnectionPool) -> None:
-    """Refuses settings that waiting will not mend. A Redis that is down may yet come up."""
-    client = redis.Redis(connection_pool=pool)
+def is_cluster(client: redis.Redis) -> bool:
+    """Also refuses a user who lacks a right, which a script would find out halfway through."""
     try:
-        client.ping()
-    except redis.RedisError as error:
-        if _is_lasting(error):
-            raise _refusal(cause_of(error)) from None
-        if isinstance(pool, SentinelConnectionPool):
-            _inspect_sentinels(pool)
-        log.warning("Starting without Redis: %s", cause_of(error))
-    else:
-        _warn_of_losses(client)
+        is_clustered = bool(client.info("cluster").get("cluster_enabled"))
+        for command in _HARMLESS + (_HARMLESS_ON_A_CLUSTER if is_clustered else ()):
+            _try_out(client, command)
+    except exceptions.NoPermissionError:
+        raise _refusal(
+            f"its ACL must allow {RIGHTS}, and on a cluster {CLUSTER_RIGHTS} too"
+        ) from None
+    return is_clustered
+
+
+def _try_out(client: redis.Redis, command: str) -> None:
+    try:
+        client.execute_command(*command.split())
+    except redis.ResponseError as error:
+        if isinstance(error, exceptions.NoPermissionError):
+            raise
+
+
+def risks_in(info: dict[str, Any], replicas: int) -> Iterator[str]:
+    if info.get("maxmemory_policy", "noeviction") != "noeviction":
+        yield "Redis will drop rolls when it is full. Set its maxmemory-policy to noeviction."
+    if not info.get("aof_enabled") and not replicas:
+        yield (
+            "Redis will lose rolls if it crashes. Set its appendonly to yes, or give it a replica "
+            "and set ROLLSEAL_REDIS_WAIT_REPLICAS=1."
+        )
+
+
+def refuse_if_lasting(error: Exception, pool: redis.ConnectionPool) -> None:
+    if _is_lasting(error):
+        raise _refusal(cause_of(error)) from None
+    if isinstance(pool, SentinelConnectionPool):
+        _inspect_sentinels(pool)
 
 
 def _inspect_sentinels(pool: SentinelConnectionPool) -> None:
@@ -69,20 +109,17 @@ def _refusal(cause: str) -> SettingsError:
     return SettingsError(f"ROLLSEAL_REDIS_URL cannot be used: {cause}.")
 
 
-def _is_lasting(error: redis.RedisError) -> bool:
+def _is_lasting(error: Exception) -> bool:
     return (
         isinstance(error, exceptions.AuthenticationError | exceptions.InvalidResponse)
         or isinstance(error.__context__, ssl.SSLCertVerificationError)
-        or str(error).startswith("DB index")
+        or str(error).startswith(("DB index", "SELECT is not"))
     )
 
 
-def _warn_of_losses(client: redis.Redis) -> None:
+def inspect_redis(pool: redis.ConnectionPool) -> None:
+    """Until server/startup.py calls `prepare_store`."""
     try:
-        info = client.info()
-    except redis.RedisError:
-        return  # an ACL may deny INFO
-    if info.get("maxmemory_policy", "noeviction") != "noeviction":
-        log.warning("Redis will drop rolls when it is full. Set maxmemory-policy to noeviction")
-    if info.get("aof_enabled") == 0:
-        log.warning("Redis will lose rolls if it crashes. Set appendonly to yes")
+        is_cluster(redis.Redis(connection_pool=pool))
+    except redis.RedisError as error:
+        refuse_if_lasting(error, pool)

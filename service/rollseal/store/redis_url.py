@@ -25,15 +25,19 @@ _TLS_OPTIONS = (
 )
 _SENTINEL_OPTIONS = ("sentinel_username", "sentinel_password")
 # The back end does its own retry; redis-py's would keep a caller waiting on a hung server.
-_DEFAULTS = {**dict.fromkeys(_TIMEOUTS, 1.0), "retry": Retry(NoBackoff(), 0), "protocol": 2}
+_DEFAULTS = {"retry": Retry(NoBackoff(), 0), "protocol": 2}
 
 
-def connection_pool(url: str, password: str | None = None) -> redis.ConnectionPool:
+def connection_pool(
+    url: str, password: str | None = None, timeout: float = 1
+) -> redis.ConnectionPool:
     """No error quotes any part of the URL, since a mistyped password can be in any part."""
     try:
         parts = urlsplit(url)
         _check_shape(parts)
-        pool = _pool(parts, {**_DEFAULTS, "password": password})
+        pool = _pool(
+            parts, {**_DEFAULTS, **dict.fromkeys(_TIMEOUTS, timeout), "password": password}
+        )
         pool.connection_class(**pool.connection_kwargs)  # a bad option's value fails here
     except (ValueError, TypeError, redis.RedisError):
         raise SettingsError(

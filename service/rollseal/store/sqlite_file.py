@@ -1,8 +1,10 @@
 """The SQLite file: its tables, and connections that never hold a worker up."""
 
+import fcntl
 import os
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,17 +16,60 @@ PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS groups (id INTEGER PRIMARY KEY, name TEXT UNIQUE, expires REAL NOT NULL);
 CREATE INDEX IF NOT EXISTS groups_by_expiry ON groups (expires);
 CREATE TABLE IF NOT EXISTS entries (
-    group_id INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (group_id, name)
+    group_id INTEGER NOT NULL, name TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (group_id, name)
 );
+CREATE TABLE IF NOT EXISTS copied_to_redis (is_done INTEGER NOT NULL);
 """
+_POLL_SECONDS = 0.001
+
+
+class LockedError(sqlite3.OperationalError):
+    pass
 
 
 def create_database(path: Path) -> None:
     """Run once before workers start: two that set the journal mode together can fail."""
     # SQLite itself would open a file that it cannot write, and say nothing until the first roll.
     os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
-    with closing(sqlite3.connect(path)) as connection:
+    with closing(WriteLock(path)) as lock, lock.held(10), closing(connect(path, 5)) as connection:
         connection.executescript(_SCHEMA)
+
+
+class WriteLock:
+    """Held for every write and every checkpoint, by all that use the file.
+
+    Before version 3.51.3, a checkpoint that overlaps another connection's write can corrupt the
+    file: the WAL-reset bug of sqlite.org/wal.html. SQLite's own locks allow that overlap, and a
+    commit runs its checkpoint after it has let go of them.
+    """
+
+    def __init__(self, database: Path) -> None:
+        self._file = os.open(f"{database}-lock", os.O_RDONLY | os.O_CREAT, 0o644)
+
+    @contextmanager
+    def held(self, wait: float) -> Iterator[None]:
+        keep_trying(self._take, wait)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._file, fcntl.LOCK_UN)
+
+    def close(self) -> None:
+        os.close(self._file)
+
+    def _take(self) -> None:
+        fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def keep_trying(take_lock: Callable[[], object], seconds: float) -> None:
+    """SQLite's own wait backs off, so under load the worker that has waited longest starves."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with unless_busy():
+            take_lock()
+            return
+        time.sleep(_POLL_SECONDS)
+    raise LockedError("database is locked")
 
 
 def connect(path: Path, lock_wait: float) -> sqlite3.Connection:
@@ -38,6 +83,8 @@ def connect(path: Path, lock_wait: float) -> sqlite3.Connection:
 def unless_busy() -> Iterator[None]:
     try:
         yield
+    except (BlockingIOError, LockedError):
+        pass
     except sqlite3.OperationalError as error:
         if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
             raise

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from rollseal.store.sqlite_file import connect, off_loop, unless_busy
+from rollseal.store.sqlite_file import WriteLock, connect, off_loop, unless_busy
 
 _ROUND_SECONDS = 2
 _PAUSE_SECONDS = 0.01  # lets writers take the lock
@@ -27,27 +27,38 @@ AND NOT EXISTS (SELECT 1 FROM entries WHERE group_id = groups.id)
 """
 
 
-def start_sweeping(path: Path) -> None:
-    connection = connect(path, _LOCK_WAIT_SECONDS)
-    connection.execute("PRAGMA synchronous = NORMAL")  # what a power cut undoes is swept again
-    threading.Thread(target=_sweep_for_ever, args=(connection,), daemon=True).start()
+class Sweeper:
+    def __init__(self, path: Path) -> None:
+        self._lock = WriteLock(path)
+        self._connection = connect(path, _LOCK_WAIT_SECONDS)
+        self._connection.execute("PRAGMA synchronous = NORMAL")  # a power cut costs one more sweep
+        self._log_holds_erased_rows = True  # an earlier worker may have died before emptying it
+        self._is_stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
 
+    def finish(self) -> None:
+        """Sweeps once more, and stops."""
+        self._is_stopping.set()
+        self._thread.join()
+        self._connection.close()
+        self._lock.close()
 
-def _sweep_for_ever(connection: sqlite3.Connection) -> None:
-    log_holds_erased_rows = True  # an earlier worker may have died before emptying it
-    while True:
-        time.sleep(_ROUND_SECONDS)
-        with suppress(sqlite3.Error):  # a full disk gets another try next round
-            while connection.execute(_EXPIRED, {"now": time.time(), "rows": 1}).fetchall():
-                log_holds_erased_rows = True
-                _sweep(connection)
-            if log_holds_erased_rows:
-                [(was_busy, *_)] = off_loop(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
-                log_holds_erased_rows = bool(was_busy)
+    def _run(self) -> None:
+        is_last_round = False
+        while not is_last_round:
+            is_last_round = self._is_stopping.wait(_ROUND_SECONDS)
+            with suppress(sqlite3.Error):  # a full disk gets another try next round
+                self._sweep()
 
-
-def _sweep(connection: sqlite3.Connection) -> None:
-    for statement in (_CLOSE_GROUPS, _ERASE_ENTRIES, _ERASE_GROUPS):
-        with unless_busy():
-            off_loop(connection, statement, {"now": time.time(), "rows": _ROWS})
-    time.sleep(_PAUSE_SECONDS)
+    def _sweep(self) -> None:
+        while self._connection.execute(_EXPIRED, {"now": time.time(), "rows": 1}).fetchall():
+            self._log_holds_erased_rows = True
+            for statement in (_CLOSE_GROUPS, _ERASE_ENTRIES, _ERASE_GROUPS):
+                with unless_busy(), self._lock.held(_LOCK_WAIT_SECONDS):
+                    off_loop(self._connection, statement, {"now": time.time(), "rows": _ROWS})
+            time.sleep(_PAUSE_SECONDS)
+        if self._log_holds_erased_rows:
+            with self._lock.held(_LOCK_WAIT_SECONDS):
+                [(was_busy, *_)] = off_loop(self._connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+            self._log_holds_erased_rows = bool(was_busy)

@@ -1,0 +1,87 @@
+"""The store that the settings name: checking it before a start, and opening it."""
+
+import logging
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from rollseal.errors import SettingsError, StoreUnavailableError
+from rollseal.store.copying import take_into_use
+from rollseal.store.redis_backend import RedisBackend
+from rollseal.store.redis_url import connection_pool
+from rollseal.store.sqlite_backend import SqliteBackend
+from rollseal.store.sqlite_copies import holds_uncopied_rolls
+from rollseal.store.sqlite_file import create_database
+from rollseal.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+class StoreSettings(Protocol):
+    @property
+    def database(self) -> Path: ...
+    @property
+    def redis_url(self) -> str | None: ...
+    @property
+    def redis_password(self) -> str | None: ...
+    @property
+    def redis_replicas(self) -> int | None: ...
+    @property
+    def redis_accept_loss(self) -> bool: ...
+
+
+def prepare_store(settings: StoreSettings) -> None:
+    """Makes the database if need be, and raises SettingsError now if a worker would fail later."""
+    try:
+        if settings.redis_url is None:
+            _prepare_sqlite(settings.database)
+        else:
+            _refuse_to_leave_behind(settings.database)
+    except (OSError, sqlite3.Error, StoreUnavailableError) as error:
+        cause = error.strerror if isinstance(error, OSError) else f"{settings.database}: {error}"
+        raise SettingsError(
+            f"The data folder {settings.database.parent} cannot be used ({cause}). "
+            "Mend it, or set ROLLSEAL_DATA_DIR."
+        ) from None
+    if settings.redis_url is not None:
+        _check_redis(_redis_backend(settings.redis_url, settings))
+
+
+def open_store(settings: StoreSettings) -> Store:
+    """One worker's store. `prepare_store` has run."""
+    if settings.redis_url is None:
+        return Store(SqliteBackend(settings.database))
+    backend = _redis_backend(settings.redis_url, settings)
+    backend.connect_soon()
+    return Store(backend)
+
+
+def _prepare_sqlite(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    create_database(path)
+    with closing(SqliteBackend(path, sweeps=False)) as backend:
+        take_into_use(backend)
+
+
+def _refuse_to_leave_behind(database: Path) -> None:
+    if database.is_file() and holds_uncopied_rolls(database):
+        raise SettingsError(
+            f"{database} holds rolls that were never copied to Redis, where they would not be "
+            'found. Run `rollseal store copy --to "$ROLLSEAL_REDIS_URL"`, or move that file away '
+            "to go on without them."
+        )
+
+
+def _check_redis(backend: RedisBackend) -> None:
+    with closing(backend):
+        try:
+            backend.check()
+            take_into_use(backend)
+        except StoreUnavailableError as error:
+            log.warning("Starting without Redis. %s", error.detail)
+
+
+def _redis_backend(url: str, settings: StoreSettings) -> RedisBackend:
+    pool = connection_pool(url, settings.redis_password)
+    return RedisBackend(pool, settings.redis_replicas, accept_loss=settings.redis_accept_loss)

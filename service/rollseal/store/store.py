@@ -1,0 +1,58 @@
+"""Read keys; write several atomically if some keys still hold what was expected."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from rollseal.errors import StoreUnavailableError
+from rollseal.store.health import RoomGauge, WriteProbe
+from rollseal.store.interface import Backend, Key, Room, Write
+
+
+class Store:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._probe = WriteProbe(backend)
+        self._gauge = RoomGauge(backend)
+
+    def read(self, keys: Sequence[Key]) -> Sequence[bytes | None]:
+        return self._backend.fetch(keys)
+
+    def read_what_can_be(self, keys: Sequence[Key]) -> list[bytes | None]:
+        """Gives None for a key whose shard is out, where `read` would fail for them all."""
+        by_shard = defaultdict(list)
+        values: dict[Key, bytes | None] = {}
+        with suppress(StoreUnavailableError):
+            for key in keys:
+                by_shard[self._backend.shard_of(key[0])].append(key)
+        for together in by_shard.values():
+            with suppress(StoreUnavailableError):
+                values.update(zip(together, self.read(together), strict=True))
+        return [values.get(key) for key in keys]
+
+    def write(self, changes: Write, *, even_if_full: bool = False) -> bool:
+        """False, with nothing changed, if an expectation did not hold.
+
+        After StoreUnavailableError the write may have been applied, but never in part. A full
+        Redis takes a write that puts nothing, and one that is sent `even_if_full`.
+        """
+        if even_if_full:
+            changes = [replace(change, even_if_full=True) for change in changes]
+        try:
+            return self._backend.commit((changes,))[0]
+        except StoreUnavailableError:
+            self._probe.note_refusal()
+            raise
+
+    def expiry(self, group: str) -> int | None:
+        """In Unix seconds, or None if there is no such group."""
+        [milliseconds] = self._backend.fetch([(group, None)])
+        return int(milliseconds) // 1000 if milliseconds else None
+
+    def room(self) -> Room:
+        return self._gauge.room()
+
+    def require_writable(self) -> None:
+        self._probe.require_writable()
