@@ -9,6 +9,8 @@ from tests.support.servers import RedisServer, eventually, free_port
 
 SHARDS = 3
 SLOTS = 16_384
+_TIMEOUT = "cluster-node-timeout"
+_NO_FAILOVER = "cluster-replica-no-failover"
 
 
 class Node(RedisServer):
@@ -30,7 +32,8 @@ class Node(RedisServer):
         return [line.split() for line in self.cluster("NODES").decode().splitlines()]
 
     def is_ok(self):
-        return b"cluster_state:ok" in self.cluster("INFO")
+        info = self.cluster("INFO").decode()
+        return "cluster_state:ok" in info and f"cluster_slots_ok:{SLOTS}" in info
 
 
 class Cluster:
@@ -75,7 +78,8 @@ def tag_on(shard):
 
 
 @contextmanager
-def redis_cluster(folder, *options, replicas=2):
+def redis_cluster(folder, *options, replicas=2, timeout_ms=15_000):
+    options += (f"--{_TIMEOUT}", str(timeout_ms))
     with ExitStack() as running:
         shards = [
             [
@@ -85,11 +89,15 @@ def redis_cluster(folder, *options, replicas=2):
             for shard in range(SHARDS)
         ]
         cluster = Cluster(shards)
+        for node in cluster.nodes:  # news spreads in half of the timeout
+            node.client.config_set(_TIMEOUT, 1000, _NO_FAILOVER, "yes")
         _join(cluster)
         for primary, *followers in shards:
             for follower in followers:
                 follower.cluster("REPLICATE", primary.id)
         eventually(lambda: all(_is_ready(node, replicas) for node in cluster.nodes))
+        for node in cluster.nodes:
+            node.client.config_set(_TIMEOUT, timeout_ms, _NO_FAILOVER, "no")
         yield cluster
 
 
@@ -110,6 +118,8 @@ def _join(cluster):
 
 
 def _is_ready(node, replicas):
+    if sum("slave" in words[2] for words in node.view()) < SHARDS * replicas:
+        return False
     replication = node.client.info("replication")
     if replication["role"] == "slave":
         return replication["master_link_status"] == "up" and node.is_ok()

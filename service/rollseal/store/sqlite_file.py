@@ -1,6 +1,5 @@
 """The SQLite file: its tables, and connections that never hold a worker up."""
 
-import fcntl
 import os
 import sqlite3
 import time
@@ -44,21 +43,22 @@ class WriteLock:
     """
 
     def __init__(self, database: Path) -> None:
-        self._file = os.open(f"{database}-lock", os.O_RDONLY | os.O_CREAT, 0o644)
+        # An empty database is a lock that works on every system, and ends with its process.
+        self._empty = sqlite3.connect(
+            f"{database}-lock", timeout=0, isolation_level=None, check_same_thread=False
+        )
+        keep_trying(lambda: self._empty.execute("PRAGMA journal_mode = MEMORY"), 10)
 
     @contextmanager
     def held(self, wait: float) -> Iterator[None]:
-        keep_trying(self._take, wait)
+        keep_trying(lambda: self._empty.execute("BEGIN IMMEDIATE"), wait)
         try:
             yield
         finally:
-            fcntl.flock(self._file, fcntl.LOCK_UN)
+            self._empty.rollback()
 
     def close(self) -> None:
-        os.close(self._file)
-
-    def _take(self) -> None:
-        fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        self._empty.close()
 
 
 def keep_trying(take_lock: Callable[[], object], seconds: float) -> None:
@@ -83,7 +83,7 @@ def connect(path: Path, lock_wait: float) -> sqlite3.Connection:
 def unless_busy() -> Iterator[None]:
     try:
         yield
-    except (BlockingIOError, LockedError):
+    except LockedError:
         pass
     except sqlite3.OperationalError as error:
         if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
