@@ -2,14 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
+# Many tests wait on a timeout, so this is more than the cores of a small machine.
+WORKERS ?= 4
+QUICK := $(addprefix tests/,dice rules stat_blocks receipts api contract/test_document.py)
 
-.PHONY: run test lint bench openapi pins
+.PHONY: run test quick lint bench openapi pins
 
 run: .venv/installed
 	$(BIN)/rollseal serve $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) --numprocesses $(WORKERS) $(ARGS)
+
+quick: .venv/installed-dev
+	$(PYTEST) --numprocesses 2 $(QUICK) -k "not redis" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,13 +1,39 @@
+import compileall
 import os
 from collections import Counter
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import rollseal
 from tests.support.servers import RedisServer, Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Long jobs start first, so that no worker is left alone with one at the end.
+LONGEST_FIRST = ("deploy", "contract", "web", "faults", "clients", "upgrade", "store", "tables")
+
+
+def pytest_sessionstart():
+    """Where Python is told to write no bytecode, each server would compile Rollseal afresh."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(Path(rollseal.__file__).parent, quiet=1)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker, and so their fixtures, unless they name an `xdist_group`."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}/{item.path.stem}"))
+    yield
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        ranks = {folder: rank for rank, folder in enumerate(LONGEST_FIRST)}
+        items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,16 +67,27 @@ def store_settings(request):
 
 
 @pytest.fixture(scope="session")
-def service(tmp_path_factory, store_settings):
-    with Service(tmp_path_factory.mktemp("service"), **store_settings) as service:
-        yield service
+def shared_service(tmp_path_factory):
+    """Starts each service once. pytest would restart it whenever the store under test changed."""
+    with ExitStack() as running:
+
+        @cache
+        def shared(role, folder=None, **settings):
+            folder = folder or tmp_path_factory.mktemp(role)
+            return running.enter_context(Service(folder, **settings))
+
+        yield shared
 
 
 @pytest.fixture(scope="session")
-def replica(service, store_settings):
+def service(shared_service, store_settings):
+    return shared_service("service", **store_settings)
+
+
+@pytest.fixture(scope="session")
+def replica(shared_service, service, store_settings):
     """A second service, on the store and keys of `service`."""
-    with Service(service.folder, **store_settings) as replica:
-        yield replica
+    return shared_service("replica", service.folder, **store_settings)
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +96,6 @@ def api(service):
 
 
 @pytest.fixture(scope="session")
-def default_service(tmp_path_factory):
+def default_service(shared_service):
     """For tests in which the store plays no part."""
-    with Service(tmp_path_factory.mktemp("default")) as service:
-        yield service
+    return shared_service("service")

@@ -19,9 +19,12 @@ ROLLSEAL = str(Path(sys.executable).with_name("rollseal"))
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Left in TIME_WAIT, so that the OS gives it to no other test while a server starts on it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = probe.getsockname()
+        with socket.create_connection(address):
+            probe.accept()[0].close()
+    return address[1]
 
 
 def eventually(condition, seconds=30):
@@ -31,7 +34,7 @@ def eventually(condition, seconds=30):
         with suppress(requests.ConnectionError, redis.ConnectionError):
             if value := condition():
                 return value
-        time.sleep(0.05)
+        time.sleep(0.02)
     raise AssertionError(f"not within {seconds} s: {condition}")
 
 
