@@ -1,6 +1,7 @@
-"""SIGTERM under load, and callers who stall."""
+"""SIGTERM under load, callers who stall, and the corners of HTTP."""
 
 import json
+import resource
 import socket
 from contextlib import ExitStack
 from http.client import HTTPResponse
@@ -14,6 +15,7 @@ HEAD = (
     b"POST /v1/rolls HTTP/1.1\r\nHost: dice\r\nContent-Type: application/json\r\n"
     b"Content-Length: %d\r\n\r\n" % len(BODY)
 )
+HEALTH = b"GET /healthz HTTP/1.1\r\nHost: dice\r\n\r\n"
 
 
 def begin(service, sent):
@@ -75,6 +77,39 @@ def test_stalled_callers_hold_up_no_one_and_are_sent_away(tmp_path):
         assert (load.refusals, load.cut_off) == (0, 0)
         assert {connection.recv(1) for connection in in_the_headers} == {b""}
         assert {answer_on(connection)[0] for connection in in_the_body} == {408}
+
+
+def test_idle_connections_do_not_keep_new_callers_out(tmp_path):
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 8192), most_files))
+    with Service(tmp_path) as service, ExitStack() as held:
+        idle = []
+        for _ in range(4001):
+            idle.append(held.enter_context(begin(service, HEALTH)))
+            assert answer_on(idle[-1])[0] == 200
+        assert idle[0].recv(1) == b""
+        idle[-2].sendall(HEALTH)
+        assert answer_on(idle[-2])[0] == 200
+
+
+def test_one_connection_takes_requests_of_every_shape(default_service):
+    with begin(default_service, HEAD[:-2] + b"Expect: 100-continue\r\n\r\n") as connection:
+        assert connection.recv(1024) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        connection.sendall(BODY)
+        assert answer_on(connection)[0] == 201
+
+        connection.sendall(HEALTH.replace(b"GET", b"HEAD"))
+        assert connection.recv(1024).endswith(b"\r\n\r\n")
+
+        connection.sendall(b"GET /health%7A HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")
+        assert answer_on(connection)[0] == 200
+
+        connection.sendall(HEAD.replace(b"/v1/rolls", b"/nowhere") + BODY)
+        assert answer_on(connection)[0] == 404
+
+        connection.sendall(HEALTH.replace(b"1.1", b"1.0"))
+        assert answer_on(connection)[0] == 200
+        assert connection.recv(1) == b""
 
 
 def test_malformed_chunks_are_the_callers_fault(default_service):

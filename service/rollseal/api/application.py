@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -9,15 +10,16 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 import flask
 import werkzeug.datastructures
 from werkzeug.routing import MapAdapter
+from werkzeug.sansio.utils import get_host
 
+from rollseal.api.bodies import JSON
 from rollseal.api.headers import Headers, request_id_of, with_common_headers
 from rollseal.api.request import Request
 from rollseal.api.request_log import RequestLog
 
-JSON = "application/json"
-
 _REQUEST_ID = "rollseal.request_id"
 _WITH_A_BODY = frozenset({HTTPStatus.OK, HTTPStatus.CREATED})
+_host_of = lru_cache(maxsize=16)(get_host)
 
 
 class JsonResponse(flask.Response):
@@ -65,7 +67,7 @@ class Application(flask.Flask):
             return super().create_url_adapter(request)
         return MapAdapter(
             self.url_map,
-            request.host,
+            _host_of(request.scheme, request.environ.get("HTTP_HOST"), request.server),
             request.root_path,
             "",
             request.scheme,

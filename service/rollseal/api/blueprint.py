@@ -10,8 +10,8 @@ from flask import Response, current_app, request
 from marshmallow import Schema
 from msgspec import Struct
 
-from rollseal.api.application import JSON, JsonResponse
-from rollseal.api.bodies import load, read_json
+from rollseal.api.application import JsonResponse
+from rollseal.api.bodies import JSON, load, read_json
 from rollseal.api.call import Call
 from rollseal.api.fields import ref
 from rollseal.api.schemas import DiceOrCharacter
@@ -58,7 +58,11 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
             self.reply_shapes.append(reply)
 
         def declare(view: View) -> View:
-            @wraps(view)
+            operation = _operation(view, reply, status, stores, [*errors, *[429] * metered])
+            _describe_input(operation, body, query, example)
+            operation["responses"] = dict(sorted((operation["responses"] | replies).items()))
+
+            @wraps(self.doc(**operation)(view))
             def serve(**ids: object) -> Response:
                 sent = request._get_current_object()  # type: ignore[attr-defined]
                 call = Call(current_app.extensions["rollseal"], sent.environ)
@@ -74,10 +78,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
                     call.honour_idempotency_key(data, reply)
                 return _respond(view(call, **ids), status)
 
-            operation = _operation(view, reply, status, stores, [*errors, *[429] * metered])
-            _describe_input(operation, body, query, example)
-            operation["responses"] = dict(sorted((operation["responses"] | replies).items()))
-            self.route(path, methods=[method])(self.doc(**operation)(serve))
+            self.route(path, methods=[method])(serve)
             return view
 
         return declare

@@ -13,6 +13,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMe
 from rollseal.errors import InvalidRequestError
 from rollseal.rules.typed_data import unknown_field
 
+JSON = "application/json"
 MAX_BODY_BYTES = 2_000_000
 MAX_BODY_VALUES = 100_000
 
@@ -21,7 +22,7 @@ def read_json(request: Request) -> object:
     if request.query_string and request.args:
         name = next(iter(request.args))[:40]
         raise InvalidRequestError(f"Send {name!r} in the body, not in the query.", field=name)
-    if request.mimetype != "application/json":
+    if request.environ.get("CONTENT_TYPE") != JSON and request.mimetype != JSON:
         raise UnsupportedMediaType("Send JSON, with the header `Content-Type: application/json`.")
     body = request.get_data()
     if len(body) > MAX_BODY_VALUES and sum(map(body.count, b",[{")) > MAX_BODY_VALUES:

@@ -7,15 +7,14 @@ import struct
 import time
 from contextlib import suppress
 from typing import Any
-from wsgiref.types import WSGIApplication
+from wsgiref.types import WSGIApplication, WSGIEnvironment
 
-from gunicorn.http import wsgi
 from gunicorn.http.errors import LimitRequestHeaders, LimitRequestLine, ParseException
 
 from rollseal.api import problems
 from rollseal.server.answer import SMALL_BYTES, Answer, head_of
 from rollseal.server.outbox import Outbox
-from rollseal.server.parsing import BoundedRequest, Incoming
+from rollseal.server.parsing import BoundedRequest, Incoming, connection_environ
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +45,8 @@ class Connection:
 
     def serve(self) -> None:
         try:
-            own_address = self._client.getsockname()
-            while self._incoming.wait_for_request() and self._serve_request(own_address):
+            environ = connection_environ(self._cfg, self._client, self._address)
+            while self._incoming.wait_for_request() and self._serve_request(environ):
                 self.idle_since = time.monotonic()
                 self.deadline = self.idle_since + IDLE_SECONDS
         except OSError:
@@ -66,18 +65,16 @@ class Connection:
         """Also ends, with an OSError, whatever read or send `serve` is waiting for."""
         self._client.close()
 
-    def _serve_request(self, own_address: Any) -> bool:
+    def _serve_request(self, environ: WSGIEnvironment) -> bool:
         """Whether the connection can take another."""
         if self.idle_since is not None:
             self.idle_since, self.deadline = None, time.monotonic() + HEADER_SECONDS
         request = BoundedRequest(self._cfg, self._incoming, self._address)
+        if request.expects_continue:
+            self._send(b"HTTP/1.1 100 Continue\r\n\r\n")
         self.deadline = math.inf  # the app has its own for a body
-        answer, environ = wsgi.create(
-            request, self._client, self._address, own_address, self._cfg, Answer, (self._send,)
-        )
-        environ["wsgi.multithread"] = True
-        self._answer = answer
-        pieces = self._app(environ, answer.start_response)
+        self._answer = answer = Answer(request, self._client, self._cfg, self._send)
+        pieces = self._app(request.environ(environ), answer.start_response)
         is_read = request.is_read_to_its_end()
         if self.is_last_request or not is_read:
             answer.force_close()
