@@ -69,6 +69,10 @@ class NotFoundError(RollsealError):
     code = "not-found"
 
 
+class NoSuchTableError(NotFoundError):
+    """Not even a retry gets its first answer."""
+
+
 class ConflictError(RollsealError):
     code = "conflict"
 

@@ -2,6 +2,8 @@ from uuid import uuid4
 
 import pytest
 
+from tests.support.tables import GameMaster
+
 
 @pytest.fixture
 def key():
@@ -38,6 +40,28 @@ def test_a_key_serves_one_body_and_route(api, key):
     api.roll("1d20", key=key)
     assert api.roll("1d100", 422, key=key)["type"] == "urn:rollseal:idempotency-key-reused"
     assert api.character(422, key=key)["field"] == "Idempotency-Key"
+
+
+def test_a_key_serves_one_route_wherever_its_record_lies(api, key):
+    gm, other = GameMaster(api), str(uuid4())
+    gm.roll(key=key)
+    gm.post("/v1/rolls", {"notation": "2d6"}, 422, key=key)
+    gm.post(f"{gm.path}/players/gm/token", expect=422, key=key)
+    gm.post("/v1/rolls", {"notation": "2d6"}, key=other)
+    assert gm.roll(expect=422, key=other)["field"] == "Idempotency-Key"
+    assert len(gm.log()) == 1
+
+
+def test_a_retry_at_a_deleted_table_finds_nothing(api, key):
+    gm, seating, making = GameMaster(api), str(uuid4()), str(uuid4())
+    made = api.post("/v1/tables", {"name": "Brief"}, key=making)
+    gm.roll(key=key)
+    gm.post(f"{gm.path}/players", {"name": "Ana"}, key=seating)
+    gm.delete(gm.path)
+    api.holding(made["gm_token"]).delete(f"/v1/tables/{made['id']}")
+    gm.roll(expect=404, key=key)
+    gm.post(f"{gm.path}/players", {"name": "Ana"}, 404, key=seating)
+    api.post("/v1/tables", {"name": "Brief"}, 404, key=making)
 
 
 def test_a_refused_request_does_not_spend_its_key(api, key):

@@ -1,6 +1,7 @@
 """A table and its members, and what tests of tables and tickets have in common."""
 
 import hashlib
+import secrets
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -58,6 +59,21 @@ class Member(Client):
         owner_token = character["owner_token"]
         return self.character(expect, replaces=character["id"], owner_token=owner_token, **body)
 
+    def batch(self, notations, expect=201, key=None, **body):
+        body = {"requests": [{"notation": each} for each in notations], "table": self.table, **body}
+        answer = self.post("/v1/batch", body, expect, key=key)
+        return answer.get("rolls", answer)
+
+    def view(self):
+        return self.get(self.path)
+
+    def fairly(self):
+        """The fields that make this seat's next roll a fair one."""
+        return {"nonce": secrets.token_urlsafe(16), "commitment": self.view()["commitment"]}
+
+    def reveal(self, sequence, expect=201, key=None):
+        return self.post(f"{self.path}/rolls/{sequence}/reveal", expect=expect, key=key)
+
     def page(self, expect=200, **query):
         return self.get(f"{self.path}/rolls", expect, params=query)
 
@@ -90,8 +106,8 @@ class GameMaster(Member):
     def reset(self, player):
         return self.post(f"{self.path}/players/{player.id}/reset")
 
-    def reveal(self, sequence, expect=201):
-        return self.post(f"{self.path}/rolls/{sequence}/reveal", expect=expect)
+    def add_attempts(self, player, add, expect=201, key=None):
+        return self.post(f"{self.path}/players/{player.id}/attempts", {"add": add}, expect, key=key)
 
     def _member(self, seated):
         return Member(self.url, seated["token"], self.table, seated["id"])

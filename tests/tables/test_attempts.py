@@ -55,8 +55,20 @@ def test_a_reset_gives_all_attempts_again_and_the_next_set_still_scraps(gm, ana)
     last = [ana.character() for _ in range(3)][-1]
     assert gm.reset(ana)["attempts"] == 0
     again = [ana.character() for _ in range(3)]
-    assert (again[0]["attempt"], again[0]["replaces"]) == (1, last["id"])
+    assert (again[0]["attempt"], again[0]["replaces"]) == (4, last["id"])
     ana.character(409)
+
+
+def test_one_more_try_can_be_given_once_however_it_is_retried(gm, ana):
+    for _ in range(3):
+        ana.character()
+    key = str(uuid4())
+    assert gm.add_attempts(ana, 1, key=key) == gm.add_attempts(ana, 1, key=key) == ana.view()["you"]
+    assert ana.view()["you"]["attempts_left"] == 1
+    assert ana.character()["attempt"] == 4
+    ana.character(409)
+    assert gm.reset(ana)["attempts_left"] == 3
+    assert gm.add_attempts(ana, 0, 422)["field"] == "add"
 
 
 def test_a_new_token_gives_no_new_attempts(gm, ana):
@@ -110,12 +122,11 @@ def test_a_follow_up_stays_at_its_table(api, ana):
     assert ana.post("/v1/characters", unnamed)["table"]["id"] == ana.table
 
 
-def test_a_players_follow_up_needs_the_owner_token_too(ana):
-    character = ana.character()
-    ana.character(401, replaces=character["id"])
-    ana.compensate(character, 401, to="Grit", owner_token=None)
+def test_the_seats_token_does_for_the_owner_token(ana, bo):
+    character = ana.character(replaces=ana.character()["id"])
+    bo.compensate(character, 403, to="Grit", owner_token=None)
     ana.compensate(character, 403, to="Grit", owner_token="wrong")
-    assert ana.compensate(character, to="Grit")["sequence"] == 2
+    assert ana.compensate(character, to="Grit", owner_token=None)["sequence"] == 3
 
 
 def test_a_new_character_after_compensation_scraps_the_compensation(ana):

@@ -67,6 +67,17 @@ def test_the_csv_has_a_row_for_each_roll(gm):
     assert (rows[1]["text"], rows[1]["superseded_by"]) == (first["result"]["text"], second["id"])
 
 
+def test_the_csv_names_a_rolls_owner_and_marks_the_hidden_ones(gm, ana):
+    ana.roll()
+    gm.roll(hidden=True, **{"for": ana.id})
+    header, *cells = sheet_of(gm)
+    rows = [dict(zip(header, row, strict=True)) for row in cells]
+    assert [(row["player"], row["owner"], row["hidden"]) for row in rows] == [
+        ("Ana", "Ana", ""),
+        ("Game master", "Ana", "true"),
+    ]
+
+
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_users_text_is_never_a_formula(gm, delimiter):
     for text in FORMULAS:

@@ -25,7 +25,12 @@ def hidden(request, gm):
 
 def test_a_player_gets_only_the_stub_by_every_route(ana, hidden, keys):
     sequence, shown = hidden["sequence"], ana.log()[-1]
-    assert shown == {"kind": "hidden", "sequence": sequence, "stub": shown["stub"]}
+    assert shown == {
+        "kind": "hidden",
+        "sequence": sequence,
+        "stub": shown["stub"],
+        "player": "Game master",
+    }
     assert ana.page(after=sequence - 1, wait=30)["rolls"] == [shown]
     assert ana.get(f"/v1/receipts/{hidden['id']}") == shown
     assert ana.get(f"/v1/characters/{hidden['id']}") == shown
@@ -36,10 +41,16 @@ def test_a_player_gets_only_the_stub_by_every_route(ana, hidden, keys):
     lines = ana.export().splitlines()
     assert json.loads(lines[-1]) == {"sequence": sequence, "stub": shown["stub"]}
     *_, row = csv.reader(ana.export("csv").splitlines())
-    assert [cell for cell in row if cell] == [str(sequence), "hidden"]
+    assert [cell for cell in row if cell] == [
+        str(sequence),
+        "hidden",
+        "Game master",
+        "Game master",
+        "true",
+    ]
     report = audit(lines, PublicKeys.read(keys))
     assert (report.intact, report.hidden) == (True, sequence)
-    assert report.players == report.fairness == ()
+    assert report.fairness == ()
 
 
 def test_the_game_master_sees_it_all(gm, hidden):
@@ -62,6 +73,7 @@ def test_the_stub_is_signed_and_holds_only_its_place_in_the_chain(gm, ana, keys)
         "sequence": 2,
         "previous": sha256(before["receipt"]),
         "receipt_hash": sha256(hidden["receipt"]),
+        "player": "Game master",
     }
     assert after["table"]["previous"] == sha256(hidden["receipt"])
 
@@ -69,9 +81,8 @@ def test_the_stub_is_signed_and_holds_only_its_place_in_the_chain(gm, ana, keys)
 def test_a_player_who_repeats_the_game_masters_retry_gets_nothing(api, gm, ana):
     key = str(uuid4())
     hidden = gm.roll(hidden=True, key=key)
-    ana.roll(expect=403, hidden=True, key=key)
     api.roll(expect=401, hidden=True, key=key, table=gm.table)
-    assert ana.roll(key=key)["seed"] != hidden["seed"]
+    assert ana.roll(hidden=True, key=key)["seed"] != hidden["seed"]
     assert gm.roll(hidden=True, key=key) == hidden
 
 
@@ -120,6 +131,14 @@ def test_a_revealed_roll_is_the_one_that_its_stub_promised(gm, ana, hidden):
     assert hidden["receipt"] in ana.export()
     assert gm.reveal(sequence) == revealed
     assert (ana.page()["reveals"], ana.page()["length"]) == (1, sequence)
+
+
+def test_a_retry_gives_the_first_answer_whatever_has_happened_since(gm):
+    keys = str(uuid4()), str(uuid4())
+    hidden = gm.character(hidden=True, key=keys[0])
+    revealed = gm.reveal(1, key=keys[1])
+    gm.scrap(hidden)
+    assert (gm.character(hidden=True, key=keys[0]), gm.reveal(1, key=keys[1])) == (hidden, revealed)
 
 
 def test_only_a_roll_in_the_log_can_be_revealed(gm):

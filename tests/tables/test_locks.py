@@ -102,7 +102,7 @@ def test_no_one_brings_a_seed_to_a_table(gm, ana):
     assert ana.post("/v1/characters", unnamed_table, 422)["field"] == "seed"
 
 
-def test_a_batch_cannot_reach_a_table(ana):
+def test_a_batch_brings_no_character_and_no_seed_to_a_table(ana):
     first = ana.character()
     for request in (
         {"notation": "1d6", "table": ana.table},
@@ -111,6 +111,7 @@ def test_a_batch_cannot_reach_a_table(ana):
     ):
         ana.post("/v1/batch", {"requests": [request]}, 422)
     ana.post("/v1/batch", {"requests": [{}], "table": ana.table}, 422)
+    ana.post("/v1/batch", {"requests": [{"notation": "1d6", "seed": 7}], "table": ana.table}, 422)
     [loose] = ana.post("/v1/batch", {"requests": [{"ruleset": "palladium"}]})["rolls"]
     assert "table" not in claims_of(loose["receipt"])
     assert len(ana.log()) == 1

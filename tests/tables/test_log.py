@@ -24,7 +24,7 @@ def test_each_roll_is_numbered_and_chained_to_the_one_before(api, gm, ana):
 
 def test_a_refused_roll_leaves_no_gap(ana):
     ana.roll("1d", 422)
-    ana.roll(expect=403, hidden=True)
+    ana.character(403, hidden=True)
     assert ana.roll()["sequence"] == 1
 
 
@@ -34,7 +34,7 @@ def test_a_rolls_id_must_be_right_in_full(ana):
 
 
 def test_the_log_is_read_in_pages(ana):
-    assert ana.page() == {"rolls": [], "length": 0, "reveals": 0}
+    assert ana.page() == {"rolls": [], "length": 0, "reveals": 0, "changes": 1}
     for _ in range(5):
         ana.roll()
     for query, expected in [
@@ -44,6 +44,10 @@ def test_the_log_is_read_in_pages(ana):
         ({"after": 4, "limit": 1000}, [5]),
         ({"after": 5}, []),
         ({"after": 2**53}, []),
+        ({"before": 5, "limit": 2}, [3, 4]),
+        ({"before": 2**53, "limit": 2}, [4, 5]),
+        ({"before": 5, "after": 2}, [3, 4]),
+        ({"before": 1, "wait": 30}, []),
     ]:
         page = ana.page(**query)
         assert ([roll["sequence"] for roll in page["rolls"]], page["length"]) == (expected, 5)
@@ -61,6 +65,8 @@ def test_a_page_of_large_rolls_ends_early_and_the_next_goes_on(ana):
     ids = [ana.roll("10000d6")["id"] for _ in range(8)]
     assert 0 < len(ana.page()["rolls"]) < 8
     assert [roll["id"] for roll in ana.log()] == ids
+    latest = [roll["id"] for roll in ana.page(before=9)["rolls"]]
+    assert ids != latest == ids[-len(latest) :]
 
 
 def test_racing_retries_append_once(ana, replica):
@@ -87,7 +93,7 @@ def test_sixteen_clients_over_two_replicas_append_two_thousand_rolls(gm, service
     assert len(gm.export("csv").splitlines()) == 2001
 
 
-def test_a_large_roll_gets_its_turn_amid_another_replicas_small_ones(ana, bo, replica):
+def test_a_large_roll_is_not_starved_by_another_replicas_small_ones(ana, bo, replica):
     done = threading.Event()
 
     def hammer():

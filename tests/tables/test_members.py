@@ -7,11 +7,25 @@ from tests.support.tables import FRAIL, GameMaster, at_once, claims_of
 
 
 def test_a_member_sees_the_table_and_its_players(gm, ana, bo):
-    ana.character()
+    character = ana.character()
     gm.remove(bo)
     seen = ana.get(gm.path)
     assert (seen["name"], seen["length"]) == ("Friday night", 1)
-    assert seen["players"] == [seen["you"]] == [{"id": ana.id, "name": "Ana", "attempts": 1}]
+    assert (
+        seen["players"]
+        == [seen["you"]]
+        == [
+            {
+                "id": ana.id,
+                "name": "Ana",
+                "attempts": 1,
+                "attempts_left": None,
+                "characters": [character["id"]],
+                "final": [],
+            }
+        ]
+    )
+    assert seen["expires"] - character["created"] == pytest.approx(365 * 86_400, abs=5)
     assert gm.get(gm.path)["you"]["id"] == "gm"
 
 

@@ -89,14 +89,14 @@ def test_a_reveal_wakes_readers(wait_on, gm, ana, replica):
     line = wait_on(replica, ana, after=1)
     assert still_wait(replica, [line])
     gm.reveal(1)
-    assert answer(line) == {"rolls": [], "length": 1, "reveals": 1}
+    assert answer(line) == {"rolls": [], "length": 1, "reveals": 1, "changes": 1}
 
 
 def test_a_reveal_between_two_waits_is_not_missed(wait_on, gm, ana, replica):
     gm.roll(hidden=True)
     gm.reveal(1)
     missed_it, saw_it = (wait_on(replica, ana, after=1, reveals=seen) for seen in (0, 1))
-    assert answer(missed_it) == {"rolls": [], "length": 1, "reveals": 1}
+    assert answer(missed_it) == {"rolls": [], "length": 1, "reveals": 1, "changes": 1}
     assert still_wait(replica, [saw_it])
 
 
@@ -104,8 +104,24 @@ def test_a_player_removed_while_waiting_gets_no_roll(wait_on, gm, ana, replica):
     line = wait_on(replica, ana)
     assert still_wait(replica, [line])
     gm.remove(ana)
-    gm.roll()
     answer(line, 403)
+
+
+@pytest.mark.parametrize("deed", ["seat", "remove", "reset", "add_attempts", "race", "final"])
+def test_a_change_to_the_table_wakes_readers(wait_on, gm, ana, bo, replica, deed):
+    character, seen = bo.character(), ana.page()["changes"]
+    line = wait_on(replica, ana, after=1)
+    assert still_wait(replica, [line])
+    {
+        "seat": lambda: gm.seat("Cy"),
+        "remove": lambda: gm.remove(bo),
+        "reset": lambda: gm.reset(bo),
+        "add_attempts": lambda: gm.add_attempts(bo, 1),
+        "race": lambda: gm.post(f"{gm.path}/races", {"name": "Human"}),
+        "final": lambda: gm.post(f"/v1/characters/{character['id']}/final"),
+    }[deed]()
+    missed_it = wait_on(replica, ana, after=1, changes=seen)
+    assert answer(line)["changes"] == answer(missed_it)["changes"] == seen + 1
 
 
 def test_readers_learn_that_the_table_was_deleted(wait_on, gm, ana, replica):

@@ -8,6 +8,7 @@ from marshmallow import ValidationError, fields, validate
 
 from rollseal.dice.notation import read_dialect
 from rollseal.dice.stream import MAX_SEED_NUMBER, read_seed
+from rollseal.receipts.seeds import NONCE
 from rollseal.rules.builtin import RULESETS
 from rollseal.rules.options import Options
 from rollseal.rules.ruleset import RuleSet
@@ -16,7 +17,8 @@ from rollseal.rules.typed_data import shaped
 MAX_CONTEXT_BYTES = 4096
 MAX_CONTEXT_DEPTH = 8
 MAX_MAP_ENTRIES = 500
-MAX_MAP_TEXT = 200
+MAX_MAP_NAME = 200
+MAX_MAP_TEXT = 2000
 MAX_NAME_LENGTH = 80
 
 
@@ -39,8 +41,11 @@ def text(most: int, description: str, *, required: bool = False) -> fields.Strin
     return fields.String(validate=length, **about(description, required=required))
 
 
-def whole_number(least: int, most: int, description: str) -> fields.Integer:
-    return fields.Integer(strict=True, validate=validate.Range(least, most), **about(description))
+def whole_number(
+    least: int, most: int, description: str, *, required: bool = False
+) -> fields.Integer:
+    within = validate.Range(least, most)
+    return fields.Integer(strict=True, validate=within, **about(description, required=required))
 
 
 class Read(fields.Field[Any]):
@@ -100,6 +105,15 @@ class Sha256(Read):
         return digest
 
 
+class Nonce(Read):
+    json_schema: ClassVar = {"type": "string", "pattern": f"^{NONCE.pattern}$"}
+
+    def read(self, value: Any) -> str:
+        if not isinstance(value, str) or not NONCE.fullmatch(value):
+            raise ValidationError("Expected 16 to 200 random characters of A-Z, a-z, 0-9, _ and -.")
+        return value
+
+
 class Context(Read):
     json_schema: ClassVar = ref("Context")
 
@@ -154,8 +168,11 @@ def _flat_map(value: Any, types: tuple[type, ...], expected: str) -> dict[str, A
     for name, entry in value.items():
         if type(entry) not in types:
             raise ValidationError(f"{name[:40]!r} must be {expected}.")
-        if max(len(name), len(str(entry))) > MAX_MAP_TEXT:
-            raise ValidationError(f"{name[:40]!r}: at most {MAX_MAP_TEXT} characters each.")
+        if len(name) > MAX_MAP_NAME or len(str(entry)) > MAX_MAP_TEXT:
+            raise ValidationError(
+                f"{name[:40]!r}: at most {MAX_MAP_NAME} characters for a name, "
+                f"and {MAX_MAP_TEXT:,} for a value."
+            )
     _require_portable(value, 1)
     return value
 

@@ -4,12 +4,13 @@ from typing import Any, ClassVar
 
 from marshmallow import Schema, ValidationError, fields, validate
 
-from rollseal.api.bodies import MAX_BODY_BYTES, load
+from rollseal.api.bodies import load
 from rollseal.api.fields import (
     Context,
     Dialect,
     Flag,
     Name,
+    Nonce,
     Race,
     Read,
     RuleOptions,
@@ -25,6 +26,7 @@ from rollseal.api.fields import (
 from rollseal.dice.stream import MAX_SEED_LENGTH
 from rollseal.errors import InvalidRequestError
 from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
+from rollseal.ledger.tables.locks import MAX_RACES
 from rollseal.load.pacing import give_way
 from rollseal.rules.typed_data import unknown_field
 
@@ -41,10 +43,15 @@ class DiceSpec(Schema):
     variables = Variables(**about("Values for names in the notation, such as `@dex`."))
 
 
-class _Rules(Schema):
-    ruleset = RuleSetChoice(**about("A built-in rule set (`palladium` by default), or your own."))
+class RaceSpec(Schema):
+    """A race. With neither field, it is human."""
+
     attributes = Race(**about("A race's dice by attribute. Any that is left out is human."))
     stat_block = fields.String(**about("A race as published, in place of `attributes`."))
+
+
+class _Rules(RaceSpec):
+    ruleset = RuleSetChoice(**about("A built-in rule set (`palladium` by default), or your own."))
     options = RuleOptions(**about("Changes to the rule set's house rules."))
 
 
@@ -62,9 +69,23 @@ class _Seeded(_Labelled):
     seed = Seed(**about("Repeats a roll. The receipt is then `seeded`, and never `genuine`."))
 
 
-class _Seated(Schema):
+# `for` is a Python keyword, so it can name neither a class's attribute nor an argument.
+_ForPlayer: Any = Schema.from_dict(
+    {
+        "for": fields.String(
+            attribute="for_player",
+            validate=validate.Length(1, _MAX_ID),
+            **about("For the game master: the id of the player whose roll this is."),
+        )
+    }
+)
+
+
+class _Seated(_ForPlayer):  # type: ignore[misc]
     table = text(_MAX_ID, "The id of the table to roll at, with a token of that table.")
-    hidden = Flag(**about("For the game master: players get only a stub, until it is revealed."))
+    hidden = Flag(**about("Only the roller and the game master see it, until it is revealed."))
+    nonce = Nonce(**about("For a fair roll: new random text of your own, with `commitment`."))
+    commitment = Sha256(**about("For a fair roll: your seat's commitment, with `nonce`."))
 
 
 class LooseRoll(DiceSpec, _Seeded):
@@ -82,17 +103,18 @@ class RollBody(LooseRoll, _Seated):
 class CharacterBody(LooseCharacter, _Seated):
     """A character to roll."""
 
+    race = Name(**about("At a table with a list of races: the one to roll."))
     replaces = text(_MAX_ID, "The id of the set to scrap. What you leave out is kept from it.")
-    owner_token = text(_MAX_ID, "The token that came with the set to scrap.")
+    owner_token = text(_MAX_ID, "The token that came with it; not needed at a table.")
 
 
-class CompensationBody(_Labelled):
+class CompensationBody(_Labelled, _ForPlayer):  # type: ignore[misc]
     """Where the bonuses go."""
 
     to = text(80, "The attribute that takes the bonus.", required=True)
     second = text(80, "With two or more low attributes: another attribute, or `Perception`.")
     gm_approved = Flag(**about("Needed for a non-human. At a table, the game master sends it."))
-    owner_token = text(_MAX_ID, "The token that came with the character.")
+    owner_token = text(_MAX_ID, "The token that came with it; not needed at a table.")
     table = text(_MAX_ID, "The character's table, which may be left out.")
 
 
@@ -117,16 +139,17 @@ class DiceOrCharacter:
             for name in data if isinstance(data, dict) else ():
                 if name not in self._fields:
                     raise unknown_field(name, self._fields)
-            return CharacterInput(**load(self._character, data))
+            return CharacterInput.of(load(self._character, data))
         except InvalidRequestError as error:
             raise error.within(within) if within else error from None
 
 
+_RACE = RaceSpec()
 LOOSE = DiceOrCharacter("LooseBody", LooseRoll, LooseCharacter)
 _SPECIFIED = DiceOrCharacter("TicketSpec", DiceSpec, CharacterSpec)
 
 
-class _Wishes(Read):
+class _Requests(Read):
     json_schema: ClassVar = {
         "type": "array",
         "items": LOOSE.json_schema,
@@ -137,37 +160,30 @@ class _Wishes(Read):
     def read(self, value: Any) -> list[DiceInput | CharacterInput]:
         if not isinstance(value, list) or not 0 < len(value) <= MAX_BATCH:
             raise ValidationError(f"Expected a list of 1 to {MAX_BATCH:,} requests.")
-        wishes = []
+        requests = []
         for index, data in enumerate(value):
-            wishes.append(LOOSE.wish(data, f"requests[{index}]"))
+            requests.append(LOOSE.wish(data, f"requests[{index}]"))
             give_way()
-        return wishes
+        return requests
 
 
-class _OneWish(Read):
+class _OneRequest(Read):
     json_schema: ClassVar = _SPECIFIED.json_schema
 
     def read(self, value: Any) -> DiceInput | CharacterInput:
         return _SPECIFIED.wish(value, "request")
 
 
-class BatchBody(Schema):
-    """Rolls to make together."""
+class BatchBody(_Seated):
+    """Rolls to make together. At a table, they are all dice."""
 
-    requests = _Wishes(**about("Bodies for /v1/rolls or /v1/characters.", required=True))
-
-
-class VerifyBody(Schema):
-    """A receipt to verify."""
-
-    receipt = fields.String(**about("The receipt, as text.", required=True))
-    ticket = text(MAX_BODY_BYTES, "The signed ticket, to check that the receipt is its roll.")
+    requests = _Requests(**about("Bodies for /v1/rolls or /v1/characters.", required=True))
 
 
 class TicketBody(_Labelled):
     """What a ticket fixes."""
 
-    request = _OneWish(**about("What is to be rolled.", required=True))
+    request = _OneRequest(**about("What is to be rolled.", required=True))
     nonce_hash = Sha256(**about("The SHA-256 of a random nonce, in hex.", required=True))
     expires_in = whole_number(1, MAX_TICKET_SECONDS, "Seconds until it expires; a week by default.")
 
@@ -179,11 +195,47 @@ class NonceBody(Schema):
     nonce = text(MAX_SEED_LENGTH - 65, "The nonce that came with the ticket.", required=True)
 
 
+class _Races(Read):
+    json_schema: ClassVar = {
+        "type": "object",
+        "additionalProperties": ref(RaceSpec.__name__),
+        "minProperties": 1,
+        "maxProperties": MAX_RACES,
+    }
+
+    def read(self, value: Any) -> dict[str, dict[str, Any]]:
+        if not isinstance(value, dict) or not 0 < len(value) <= MAX_RACES:
+            raise ValidationError(f"Expected an object of 1 to {MAX_RACES} races, by name.")
+        races = {}
+        for spelling, race in value.items():
+            name = Name().read(spelling)
+            if name in races:
+                raise ValidationError(f"{name} is there twice.")
+            try:
+                races[name] = load(_RACE, race)
+            except InvalidRequestError as error:
+                raise error.within(f"races.{name}") from None
+        return races
+
+
 class TableBody(_Rules):
     """A table. Whichever rules are given are locked for its characters."""
 
     name = Name(**about("The campaign's name.", required=True))
     max_attempts = whole_number(1, 1_000_000, "How many characters each player may roll.")
+    races = _Races(**about("The races that players choose from, in place of `attributes`."))
+
+
+class RaceBody(RaceSpec):
+    """A race for a table's players to choose."""
+
+    name = Name(**about("The race's name.", required=True))
+
+
+class AttemptsBody(Schema):
+    """More tries for a player."""
+
+    add = whole_number(1, 1_000_000, "How many more characters they may roll.", required=True)
 
 
 class PlayerBody(Schema):
@@ -192,12 +244,14 @@ class PlayerBody(Schema):
     name = Name(**about("The player's name, which no one else at the table has.", required=True))
 
 
+def _count(description: str, **options: Any) -> fields.Integer:
+    metadata = {"description": description, "format": "int64"}
+    return fields.Integer(validate=validate.Range(0, 2**53), metadata=metadata, **options)
+
+
 class LogQuery(Schema):
-    after = fields.Integer(
-        load_default=0,
-        validate=validate.Range(0, 2**53),
-        metadata={"description": "Start after the roll with this sequence.", "format": "int64"},
-    )
+    after = _count("Start after the roll with this sequence.", load_default=0)
+    before = _count("Page backwards: send the last rolls before this sequence, without waiting.")
     limit = fields.Integer(
         load_default=100,
         validate=validate.Range(1, 1000),
@@ -211,13 +265,8 @@ class LogQuery(Schema):
             "format": "double",
         },
     )
-    reveals = fields.Integer(
-        validate=validate.Range(0, 2**53),
-        metadata={
-            "description": "The last page's `reveals`. A reveal since then ends the wait.",
-            "format": "int64",
-        },
-    )
+    reveals = _count("The last page's `reveals`. A reveal since then ends the wait.")
+    changes = _count("The last page's `changes`. A change since then ends the wait.")
 
 
 class ExportQuery(Schema):

@@ -1,11 +1,13 @@
 """Tickets: the server commits to its half of a seed before it learns the other half."""
 
+import re
 import time
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rollseal.dice.engine import ENGINE
 from rollseal.dice.stream import fresh_seed
 from rollseal.errors import (
     ForbiddenError,
@@ -14,11 +16,14 @@ from rollseal.errors import (
     RollsealError,
     TicketExpiredError,
 )
-from rollseal.ledger.ledger import Caller, Draft, Ledger
+from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Roll
-from rollseal.ledger.rolls.records import answer_for, find_record
-from rollseal.ledger.rolls.signing import Cast, enter, roll_order
-from rollseal.ledger.tokens import matches, new_id
+from rollseal.ledger.rolls.loose import roll_loose, transact_loose
+from rollseal.ledger.rolls.plans import plan_roll
+from rollseal.ledger.rolls.records import find_record
+from rollseal.ledger.tokens import matches, new_id, tag_of
+from rollseal.ledger.transactions import Transaction, transact
+from rollseal.ledger.verifying import has_revoked_key
 from rollseal.receipts.claims import (
     FORMAT,
     AnyTicketClaims,
@@ -29,12 +34,20 @@ from rollseal.receipts.claims import (
 )
 from rollseal.receipts.encoding import sha256_hex
 from rollseal.receipts.jws import TICKETS
-from rollseal.rules.orders import CharacterOrder, Order, reorder_character, reorder_dice
+from rollseal.rules.orders import (
+    CharacterOrder,
+    Order,
+    reading_has_changed,
+    reorder_character,
+    reorder_dice,
+)
 from rollseal.rules.requests import CharacterRequest, RollRequest
 from rollseal.stat_blocks import StatBlockReading
-from rollseal.store import Change, Key
+from rollseal.store import Change, Key, footprint
+from rollseal.store.interface import TAG_DIGITS
 from rollseal.store.snapshot import Snapshot, encode, read_snapshot
 
+_TICKET_ID = re.compile(r"[0-9a-f]{32}")
 DEFAULT_LIFE_SECONDS = 7 * 24 * 60 * 60
 _HASHES_OF_NOTHING = (sha256_hex(""), sha256_hex("\n"))  # what an unset shell variable gives
 
@@ -58,10 +71,7 @@ class RollTicket(Ticket, frozen=True, kw_only=True, tag="roll"):
 
 
 class CharacterTicket(Ticket, frozen=True, kw_only=True, omit_defaults=True, tag="character"):
-    """A ticket for a character; `ticket` is all of it, signed. Once rolled, `roll` is its id.
-
-    The `reading` of a stat block comes only in the first answer.
-    """
+    """A ticket for a character; `ticket` is all of it, signed. Once rolled, `roll` is its id."""
 
     request: CharacterRequest
     reading: StatBlockReading | None = None
@@ -70,15 +80,16 @@ class CharacterTicket(Ticket, frozen=True, kw_only=True, omit_defaults=True, tag
 AnyTicket = RollTicket | CharacterTicket
 
 
-class _Record(Struct, frozen=True):
+class _Record(Struct, frozen=True, omit_defaults=True):
     ticket: str
     secret: str
     roll_id: str  # fixed now, so that a store restored from backup gives the same id too
     rolled: bool = False
+    reading: StatBlockReading | None = None
 
 
 class _AlreadyRolledError(RollsealError):
-    """Ends a draft that has nothing to write."""
+    """Ends a transaction that has nothing to write."""
 
 
 def issue_ticket(
@@ -96,64 +107,94 @@ def issue_ticket(
         iss=ledger.issuer,
         iat=now,
         exp=now + life,
-        jti=new_id(),
+        jti=new_id(caller.new_tag()),
+        engine=ENGINE,
         commitment=sha256_hex(secret),
         nonce_hash=nonce_hash,
         context=context,
         request=order.request,  # type: ignore[arg-type]  # `kind` was chosen to match it
     )
-    record = _Record(ledger.sign(claims), secret, new_id())
+    reading = order.reading if isinstance(order, CharacterOrder) else None
+    record = _Record(ledger.sign(claims), secret, new_id(), reading=reading)
     group, name = _key(claims.jti)
     # It is kept past its expiry, so that it can say that it has expired.
-    change = Change(group, {name: encode(record)}, keep_for=life + ledger.keep_for)
-    ticket = _shown(record, claims)
-    if isinstance(order, CharacterOrder):
-        ticket = replace(ticket, reading=order.reading)
-    return ledger.commit(caller, lambda: (ticket, [change]))
+    added = [Change(group, {name: encode(record)}, keep_for=life + ledger.keep_for)]
+
+    def work(transaction: Transaction) -> AnyTicket:
+        transaction.reserve(footprint(added), is_new=True)
+        transaction.write(ticket := _shown(record, claims), added)
+        return ticket
+
+    return transact(ledger.store, caller, tag_of(claims.jti), work)
 
 
 def roll_ticket(ledger: Ledger, caller: Caller, ticket_id: str, nonce: str) -> tuple[Roll, bool]:
     """The ticket's one roll, and whether this call, or the one that it retries, made it."""
 
-    def draft() -> Draft[Roll]:
+    def work(transaction: Transaction) -> list[Roll]:
         record, issued = _find(ledger, ticket_id)
         _require_nonce(nonce, issued.nonce_hash)
         if record.value.rolled:
             raise _AlreadyRolledError(ticket_id)
-        if time.time() >= issued.exp:
-            raise TicketExpiredError("This ticket has expired. Ask for a new one.")
+        if why := _why_void(ledger, record.value, issued):
+            raise TicketExpiredError(f"{why} Ask for a new one.")
 
-        link = TicketLink(issued.jti, issued.commitment, issued.nonce_hash)
-        seed = Cast(f"{record.value.secret}:{nonce}", "ticket", link)
-        claims = roll_order(ledger, _order_of(issued), seed, issued.context)
-        roll, changes = enter(ledger, replace(claims, jti=record.value.roll_id))
-        return roll, [*changes, record.changed(ledger.keep_for, rolled=True)]
+        roll_id = transaction.tag + record.value.roll_id[TAG_DIGITS:]
+        planned = plan_roll(_order_of(issued), transaction.tag, None, issued.context).amended(
+            id=roll_id,
+            origin="ticket",
+            seed=f"{record.value.secret}:{nonce}",
+            ticket=TicketLink(issued.jti, issued.commitment, issued.nonce_hash),
+            reading=record.value.reading,
+        )
+        rolled = record.changed(ledger.keep_for, rolled=True, roll_id=roll_id)
+        return roll_loose(ledger, transaction, [planned], [rolled], is_new=False)
 
+    _key(ticket_id)  # refuses what is no ticket's id
     try:
-        return ledger.commit(caller, draft), True
+        return transact_loose(ledger, caller, tag_of(ticket_id), work)[0], True
     except _AlreadyRolledError:
-        made = find_record(ledger.store, _find(ledger, ticket_id)[0].value.roll_id).value
-        return answer_for(made, made.claims()), False
+        return _roll_of(ledger, _find(ledger, ticket_id)[0].value), False
 
 
 def look_up_ticket(ledger: Ledger, ticket_id: str) -> AnyTicket:
     record, issued = _find(ledger, ticket_id)
     ticket = _shown(record.value, issued)
     if record.value.rolled:
-        roll = find_record(ledger.store, record.value.roll_id).value
+        roll = _roll_of(ledger, record.value)
         return replace(ticket, status="rolled", roll=roll.id, receipt=roll.receipt)
-    return replace(ticket, status="expired") if time.time() >= issued.exp else ticket
+    return replace(ticket, status="expired") if _why_void(ledger, record.value, issued) else ticket
 
 
 def _key(ticket_id: str) -> Key:
-    return f"ticket:{ticket_id}", "ticket"
+    if not _TICKET_ID.fullmatch(ticket_id):
+        raise _no_such_ticket()
+    return f"ticket:{ticket_id}", ""
 
 
 def _find(ledger: Ledger, ticket_id: str) -> tuple[Snapshot[_Record], AnyTicketClaims]:
     record = read_snapshot(ledger.store, _key(ticket_id), _Record)
     if record is None:
-        raise NotFoundError("No ticket has this id.")
+        raise _no_such_ticket()
     return record, TICKETS.trusted(record.value.ticket)
+
+
+def _no_such_ticket() -> NotFoundError:
+    return NotFoundError("No ticket has this id.")
+
+
+def _roll_of(ledger: Ledger, record: _Record) -> Roll:
+    return find_record(ledger.store, record.roll_id).value.answer()
+
+
+def _why_void(ledger: Ledger, record: _Record, issued: AnyTicketClaims) -> str | None:
+    if time.time() >= issued.exp:
+        return "This ticket has expired."
+    if reading_has_changed(issued.request, issued.engine):
+        return "This ticket's notation is no longer read as it was when the ticket was made."
+    if has_revoked_key(ledger, record.ticket):
+        return "The key that signed this ticket has been revoked."
+    return None
 
 
 def _require_nonce(nonce: str, nonce_hash: str) -> None:
@@ -177,7 +218,7 @@ def _order_of(issued: AnyTicketClaims) -> Order:
 
 def _shown(record: _Record, issued: AnyTicketClaims) -> AnyTicket:
     kind = RollTicket if isinstance(issued, RollTicketClaims) else CharacterTicket
-    return kind(
+    ticket = kind(
         id=issued.jti,
         status="open",
         commitment=issued.commitment,
@@ -189,3 +230,4 @@ def _shown(record: _Record, issued: AnyTicketClaims) -> AnyTicket:
         roll=None,
         receipt=None,
     )
+    return replace(ticket, reading=record.reading) if record.reading else ticket

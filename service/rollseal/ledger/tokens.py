@@ -4,10 +4,20 @@ import hmac
 import os
 
 from rollseal.receipts.encoding import sha256_hex
+from rollseal.store.interface import TAG_DIGITS
 
 
-def new_id() -> str:
-    return os.urandom(16).hex()
+def tag_of(id: str) -> str:
+    """Things whose ids start alike lie in one slot of a cluster, so one write can change them."""
+    return id[:TAG_DIGITS]
+
+
+def new_tag() -> str:
+    return os.urandom(TAG_DIGITS // 2).hex()
+
+
+def new_id(tag: str = "") -> str:
+    return tag + os.urandom(16 - len(tag) // 2).hex()
 
 
 def new_token() -> str:

@@ -1,5 +1,6 @@
 """A value as it was read, so that a write can depend on its not having changed."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 import msgspec
@@ -10,24 +11,24 @@ from rollseal.store import Change, Key, Store
 
 T = TypeVar("T", bound=Struct)
 
-
-def encode(value: object) -> bytes:
-    return msgspec.json.encode(value)
+encode = msgspec.json.encode
 
 
 class Snapshot(Struct, Generic[T], frozen=True):
     key: Key
     text: bytes
     value: T
-
-    def unchanged(self) -> Change:
-        group, name = self.key
-        return Change(group, expect={name: self.text})
+    encode: Callable[[T], bytes] = encode
 
     def changed(self, keep_for: int = 0, **fields: object) -> Change:
+        """With no fields, this only expects the value to be as it was."""
+        if fields:
+            return self.replaced_by(replace(self.value, **fields), keep_for)
+        return Change(self.key[0], expect={self.key[1]: self.text}, keep_for=keep_for)
+
+    def replaced_by(self, value: T, keep_for: int = 0) -> Change:
         group, name = self.key
-        value = encode(replace(self.value, **fields))
-        return Change(group, {name: value}, {name: self.text}, keep_for)
+        return Change(group, {name: self.encode(value)}, {name: self.text}, keep_for)
 
 
 def snapshot(key: Key, text: bytes | None, shape: type[T]) -> Snapshot[T] | None:

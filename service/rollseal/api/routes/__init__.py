@@ -1,7 +1,8 @@
 """The routes, in the order that the spec lists them."""
 
-from rollseal.api.routes import characters, probes, receipts, rolls, rules, tables, tickets
+from rollseal.api.routes import characters, exports, probes, receipts, rolls, rules, tables, tickets
 
 BLUEPRINTS = tuple(
-    module.routes for module in (rolls, characters, rules, receipts, tickets, tables, probes)
+    module.routes
+    for module in (rolls, characters, exports, rules, receipts, tickets, tables, probes)
 )

@@ -5,7 +5,7 @@ from rollseal.api.call import Call
 from rollseal.api.metrics import count_rolls
 from rollseal.api.routes.rolls import created
 from rollseal.api.schemas import CharacterBody, CompensationBody
-from rollseal.ledger.characters import rolling as characters
+from rollseal.ledger.characters import compensation, final, rolling
 from rollseal.ledger.characters.standing import character_now
 from rollseal.ledger.rolls.answers import Character, CharacterRoll, CompensationRoll, HiddenRoll
 from rollseal.ledger.rolls.inputs import CharacterInput, CompensationInput
@@ -26,12 +26,12 @@ routes = Blueprint("Characters", "Sets of attributes, and their one follow-up.")
 def roll_character(call: Call, body: dict[str, Any]) -> Reply:
     """Roll a character
 
-    With `replaces` and its `owner_token`, this scraps an earlier set and rolls the next attempt.
+    With `replaces`, this scraps an earlier set and rolls the next attempt.
     """
-    wish = CharacterInput(**body)
-    if wish.table is None and table_of(wish.replaces or "") is None:
+    asked = CharacterInput.of(body)
+    if asked.table is None and table_of(asked.replaces or "") is None:
         call.require_api_key()
-    roll = characters.roll_character(call.ledger, call.caller, wish)
+    roll = rolling.roll_character(call.ledger, call.caller, asked)
     count_rolls(1)
     return Reply(roll, f"/v1/characters/{roll.id}")
 
@@ -58,5 +58,31 @@ def take_compensation(call: Call, id: str, body: dict[str, Any]) -> Reply:
 
     A character has one follow-up: this, or being scrapped.
     """
-    wish = CompensationInput(**body)
-    return created(characters.take_compensation(call.ledger, call.caller, id, wish))
+    asked = CompensationInput(**body)
+    return created(compensation.take_compensation(call.ledger, call.caller, id, asked))
+
+
+@routes.endpoint(
+    "POST /v1/characters/<id>/final",
+    reply=Character,
+    status=201,
+    stores=True,
+    errors=(401, 403, 404, 409),
+)
+def make_final(call: Call, id: str) -> Reply:
+    """Accept a character at a table (game master)
+
+    It then takes no follow-up, and its player's next character does not scrap it.
+    """
+    return Reply(final.make_final(call.ledger, call.caller, id), f"/v1/characters/{id}")
+
+
+@routes.endpoint(
+    "DELETE /v1/characters/<id>/final",
+    reply=None,
+    status=204,
+    errors=(401, 403, 404, 409, 422, 503),
+)
+def undo_final(call: Call, id: str) -> None:
+    """Take back the acceptance of a character (game master)"""
+    final.make_final(call.ledger, call.caller, id, final=False)

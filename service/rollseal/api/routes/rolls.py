@@ -4,9 +4,9 @@ from rollseal.api.blueprint import Blueprint, Reply
 from rollseal.api.call import Call
 from rollseal.api.metrics import count_rolls
 from rollseal.api.schemas import BatchBody, RollBody
-from rollseal.ledger.rolls import dice as rolls
+from rollseal.ledger.rolls import dice
 from rollseal.ledger.rolls.answers import Batch, DiceRoll, Roll
-from rollseal.ledger.rolls.inputs import DiceInput
+from rollseal.ledger.rolls.inputs import BatchInput, DiceInput
 
 routes = Blueprint("Rolls", "Dice in notation, one roll or many.")
 
@@ -23,14 +23,14 @@ def created(roll: Roll) -> Reply:
     reply=DiceRoll,
     status=201,
     stores=True,
-    errors=(401, 403, 404),
+    errors=(401, 403, 404, 409),
 )
 def roll_dice(call: Call, body: dict[str, Any]) -> Reply:
     """Roll dice"""
-    wish = DiceInput(**body)
-    if wish.table is None:
+    asked = DiceInput(**body)
+    if asked.table is None:
         call.require_api_key()
-    return created(rolls.roll_dice(call.ledger, call.caller, wish))
+    return created(dice.roll_dice(call.ledger, call.caller, asked))
 
 
 @routes.endpoint(
@@ -40,15 +40,17 @@ def roll_dice(call: Call, body: dict[str, Any]) -> Reply:
     reply=Batch,
     status=201,
     stores=True,
-    errors=(401, 403),
+    errors=(401, 403, 404, 409),
 )
 def roll_batch(call: Call, body: dict[str, Any]) -> Reply:
     """Roll many at once
 
     Each roll has its own receipt. Either all are made and stored, or none is.
     """
-    call.require_api_key()
-    call.charge(len(body["requests"]) - 1)
-    batch = rolls.roll_batch(call.ledger, call.caller, body["requests"])
+    asked = BatchInput(**body)
+    if asked.table is None:
+        call.require_api_key()
+    call.charge(len(asked.requests) - 1)
+    batch = dice.roll_batch(call.ledger, call.caller, asked)
     count_rolls(len(batch.rolls))
     return Reply(batch, f"/v1/receipts/{batch.rolls[0].id}")

@@ -4,15 +4,22 @@ from flask import Response
 
 from rollseal.api.blueprint import Blueprint, Reply
 from rollseal.api.call import Call
-from rollseal.api.schemas import ExportQuery, LogQuery, PlayerBody, TableBody
+from rollseal.api.schemas import (
+    AttemptsBody,
+    ExportQuery,
+    LogQuery,
+    PlayerBody,
+    RaceBody,
+    TableBody,
+)
 from rollseal.ledger.rolls.answers import Roll
-from rollseal.ledger.rolls.inputs import CharacterInput
-from rollseal.ledger.tables import log as table_log
-from rollseal.ledger.tables import members as tables
+from rollseal.ledger.tables import lifecycle, locks, log, members
 from rollseal.ledger.tables.export import export_csv, export_jsonl
-from rollseal.ledger.tables.log import LogPage
-from rollseal.ledger.tables.members import NewTable, Player, PlayerToken, TableView
-from rollseal.ledger.tables.seats import take_seat
+from rollseal.ledger.tables.intents import settled_seat
+from rollseal.ledger.tables.lifecycle import NewTable, TableView
+from rollseal.ledger.tables.log import LogPage, PageQuery
+from rollseal.ledger.tables.members import Player, PlayerToken
+from rollseal.ledger.tables.seats import TableLocks
 
 routes = Blueprint("Tables", "A campaign's log, in which every roll is numbered and chained.")
 
@@ -37,23 +44,24 @@ _EXPORTED = {
 def create_table(call: Call, body: dict[str, Any]) -> Reply:
     """Make a table"""
     call.require_api_key()
-    name, max_attempts = body.pop("name"), body.pop("max_attempts", None)
-    table = tables.create_table(
-        call.ledger, call.caller, name, CharacterInput(**body), max_attempts
-    )
+    name, races, most = body.pop("name"), body.pop("races", None), body.pop("max_attempts", None)
+    table = lifecycle.create_table(call.ledger, call.caller, name, body, races, most)
     return Reply(table, f"/v1/tables/{table.id}")
 
 
-@routes.endpoint("GET /v1/tables/<id>", reply=TableView, errors=_MEMBERS_ONLY)
+@routes.endpoint(
+    "GET /v1/tables/<id>", reply=TableView, errors=(*_MEMBERS_ONLY, 429), metered=False
+)
 def get_table(call: Call, id: str) -> TableView:
     """Look up a table, its locks and its players"""
-    return tables.view_table(call.ledger, call.caller, id)
+    call.charge_reader()  # every reader asks when the log says that seats have changed
+    return lifecycle.view_table(call.ledger, call.caller, id)
 
 
 @routes.endpoint("DELETE /v1/tables/<id>", reply=None, status=204, errors=_MEMBERS_ONLY)
 def delete_table(call: Call, id: str) -> None:
     """Delete a table with all its rolls (game master)"""
-    tables.delete_table(call.ledger, call.caller, id)
+    lifecycle.delete_table(call.ledger, call.caller, id)
 
 
 @routes.endpoint(
@@ -67,7 +75,7 @@ def delete_table(call: Call, id: str) -> None:
 )
 def add_player(call: Call, id: str, body: dict[str, Any]) -> Reply:
     """Add a player (game master)"""
-    return Reply(tables.add_player(call.ledger, call.caller, id, body["name"]), f"/v1/tables/{id}")
+    return Reply(members.add_player(call.ledger, call.caller, id, body["name"]), f"/v1/tables/{id}")
 
 
 @routes.endpoint(
@@ -78,7 +86,7 @@ def remove_player(call: Call, id: str, player: str) -> None:
 
     Their token stops working, and their rolls stay in the log.
     """
-    tables.remove_player(call.ledger, call.caller, id, player)
+    members.remove_player(call.ledger, call.caller, id, player)
 
 
 @routes.endpoint(
@@ -93,7 +101,7 @@ def replace_token(call: Call, id: str, player: str) -> Reply:
 
     The old one stops working. The game master's own id is `gm`.
     """
-    return Reply(tables.replace_token(call.ledger, call.caller, id, player), f"/v1/tables/{id}")
+    return Reply(members.replace_token(call.ledger, call.caller, id, player), f"/v1/tables/{id}")
 
 
 @routes.endpoint(
@@ -105,14 +113,57 @@ def replace_token(call: Call, id: str, player: str) -> Reply:
 )
 def reset_attempts(call: Call, id: str, player: str) -> Reply:
     """Give a player all their attempts again (game master)"""
-    return Reply(tables.reset_attempts(call.ledger, call.caller, id, player), f"/v1/tables/{id}")
+    return Reply(members.reset_attempts(call.ledger, call.caller, id, player), f"/v1/tables/{id}")
 
 
-@routes.endpoint("GET /v1/tables/<id>/rolls", query=LogQuery, reply=LogPage, errors=_MEMBERS_ONLY)
+@routes.endpoint(
+    "POST /v1/tables/<id>/players/<player>/attempts",
+    body=AttemptsBody,
+    example={"add": 1},
+    reply=Player,
+    status=201,
+    stores=True,
+    errors=_MEMBERS_ONLY,
+)
+def add_attempts(call: Call, id: str, player: str, body: dict[str, Any]) -> Reply:
+    """Give a player more attempts (game master)"""
+    given = members.add_attempts(call.ledger, call.caller, id, player, body["add"])
+    return Reply(given, f"/v1/tables/{id}")
+
+
+@routes.endpoint(
+    "POST /v1/tables/<id>/races",
+    body=RaceBody,
+    example={"name": "Ogre", "attributes": {"PS": "4d6+4", "PB": "2d6"}},
+    reply=TableLocks,
+    status=201,
+    stores=True,
+    errors=(*_MEMBERS_ONLY, 409),
+)
+def add_race(call: Call, id: str, body: dict[str, Any]) -> Reply:
+    """Add a race that players may choose (game master)
+
+    Once a table has a race, its players can roll no other.
+    """
+    name = body.pop("name")
+    return Reply(locks.add_race(call.ledger, call.caller, id, name, body), f"/v1/tables/{id}")
+
+
+@routes.endpoint(
+    "GET /v1/tables/<id>/rolls",
+    query=LogQuery,
+    reply=LogPage,
+    errors=(*_MEMBERS_ONLY, 429),
+    metered=False,
+)
 def list_table_rolls(call: Call, id: str, query: dict[str, Any]) -> LogPage:
     """Read the log, or wait for the next roll"""
+    if query["wait"] >= 1:
+        call.charge_reader()
+    else:
+        call.charge()
     query["wait"] = min(query["wait"], MAX_WAIT_SECONDS)
-    return table_log.read_log(call.ledger, call.caller, id, **query)
+    return log.read_log(call.ledger, call.caller, id, PageQuery(**query))
 
 
 @routes.endpoint(
@@ -123,8 +174,11 @@ def list_table_rolls(call: Call, id: str, query: dict[str, Any]) -> LogPage:
     errors=_MEMBERS_ONLY,
 )
 def reveal_roll(call: Call, id: str, sequence: int) -> Reply:
-    """Reveal a hidden roll (game master)"""
-    roll = table_log.reveal(call.ledger, call.caller, id, sequence)
+    """Reveal a hidden roll (its player, or the game master)
+
+    A hidden batch is revealed whole.
+    """
+    roll = log.reveal(call.ledger, call.caller, id, sequence)
     return Reply(roll, f"/v1/receipts/{roll.id}")
 
 
@@ -140,7 +194,7 @@ def export_table(call: Call, id: str, query: dict[str, Any]) -> Response:
 
     `rollseal audit` checks the JSON Lines form offline.
     """
-    seat = take_seat(call.ledger.store, id, call.caller.token)
+    seat = settled_seat(call.ledger, call.caller, id)
     export, media_type = _EXPORTS[query["format"]]
     attachment = f'attachment; filename="table-{seat.table_id[:8]}.{query["format"]}"'
     headers = {"Content-Disposition": attachment}

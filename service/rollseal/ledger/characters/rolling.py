@@ -1,186 +1,141 @@
-"""Characters and their one follow-up: compensation, or a replacement that scraps them."""
+"""Rolling a character, which may scrap an earlier one and use up an attempt."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from rollseal.errors import (
-    ApprovalNeededError,
-    ConflictError,
-    ForbiddenError,
-    InvalidRequestError,
-    NotFoundError,
-    TableLockError,
-    TokenMissingError,
-)
-from rollseal.ledger.ledger import Caller, Draft, Ledger
+from rollseal.errors import ConflictError, InvalidRequestError
+from rollseal.ledger.characters.follow_ups import StoredCharacter, find_character, table_of_parent
+from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Roll
-from rollseal.ledger.rolls.dice import seat_at
-from rollseal.ledger.rolls.inputs import CharacterInput, CompensationInput
-from rollseal.ledger.rolls.records import Record, find_record, table_of
-from rollseal.ledger.rolls.signing import Cast, cast_from, common_claims, enter, roll_order
-from rollseal.ledger.tables.seats import Seat
-from rollseal.ledger.tokens import matches
-from rollseal.receipts.claims import Approver, CharacterClaims, CompensationClaims
-from rollseal.rules.compensation import compensate, read_choice
-from rollseal.rules.orders import CharacterOrder, reorder_character
-from rollseal.rules.requests import CompensationRequest
-from rollseal.store.snapshot import Snapshot
+from rollseal.ledger.rolls.inputs import CharacterInput
+from rollseal.ledger.rolls.loose import roll_loose, transact_loose
+from rollseal.ledger.rolls.plans import PlannedRoll, plan_roll
+from rollseal.ledger.tables.locks import order_under_locks
+from rollseal.ledger.tables.names import likeness
+from rollseal.ledger.tables.rolling import (
+    Attempt,
+    Roller,
+    roll_at_table,
+    roller_at,
+    transact_rolls,
+)
+from rollseal.ledger.tables.seats import Member
+from rollseal.ledger.tokens import tag_of
+from rollseal.ledger.transactions import Transaction
 
 
-def roll_character(ledger: Ledger, caller: Caller, wish: CharacterInput) -> Roll:
-    table = wish.table
-    if wish.replaces is not None:
-        table = _table_of_parent(wish.replaces, wish.table)
-    elif wish.owner_token is not None:
+def roll_character(ledger: Ledger, caller: Caller, asked: CharacterInput) -> Roll:
+    if asked.replaces is None and asked.owner_token is not None:
         raise InvalidRequestError(
             "owner_token goes with replaces, the id of the set to scrap.", field="owner_token"
         )
-    seed = cast_from(wish.seed, table)
+    table_id = table_of_parent(asked.replaces, asked.table) if asked.replaces else asked.table
+    if table_id is None:
+        return _roll_loose(ledger, caller, asked)
 
-    def draft() -> Draft[Roll]:
-        seat = seat_at(ledger, caller, table)
-        player = seat.member if seat and not seat.is_game_master else None
-        context, hidden, attempt = wish.context, wish.hidden, 1
-        if wish.replaces is None:
-            order = _order_under_locks(wish, seat)
-            last = player and player.value.character
-            scrapped = _standing_roll(ledger, last) if last else None
-        else:
-            scrapped, before = _scrappable(ledger, wish.replaces, wish.owner_token, seat)
-            order = wish.order_within(
-                asdict(before.request), InvalidRequestError, "a replacement keeps the request"
-            )
-            context = before.context if context is None else context
-            hidden = scrapped.value.stub is not None if hidden is None else hidden
-            attempt = before.attempt + 1
-        if seat and player:
-            attempt = _next_attempt(seat)
+    def work(transaction: Transaction) -> list[Roll]:
+        roller = roller_at(ledger, caller, table_id, asked.for_player)
+        return _roll_at_table(ledger, transaction, roller, asked)
 
-        replaces = scrapped.value.id if scrapped else None
-        claims = roll_order(ledger, order, seed, context or {}, attempt, replaces)
-        roll, changes = enter(ledger, claims, seat, bool(hidden), reading=order.reading)
-        if scrapped:
-            changes.append(scrapped.changed(ledger.keep_for, superseded_by=roll.id))
-        if player:
-            changes.append(player.changed(attempts=attempt, character=roll.id))
-        return roll, changes
-
-    return ledger.commit(caller, draft, table)
+    return transact_rolls(ledger, caller, table_id, work)[0]
 
 
-def take_compensation(
-    ledger: Ledger, caller: Caller, character_id: str, wish: CompensationInput
-) -> Roll:
-    table = _table_of_parent(character_id, wish.table)
-
-    def draft() -> Draft[Roll]:
-        seat = seat_at(ledger, caller, table)
-        approved_by: Approver | None = "caller" if wish.gm_approved else None
-        if seat and wish.gm_approved:
-            seat.require_game_master("approve compensation")
-            approved_by = "game_master"
-        record, parent = _character(ledger, character_id, seat)
-        if approved_by != "game_master":
-            _require_owner(record.value, parent, wish.owner_token, seat)
-        _require_open(record.value)
-
-        to, second = read_choice(parent.result, wish.to, wish.second)
-        offer = parent.result.compensation
-        if offer and offer.needs_gm_approval and approved_by is None:
-            raise ApprovalNeededError(
-                "A non-human takes compensation only with the game master's approval: "
-                + ("they send this with" if seat else "once you have it, send")
-                + " gm_approved set to true.",
-                field="gm_approved",
-            )
-        context = parent.context if wish.context is None else wish.context
-        claims = CompensationClaims(
-            request=CompensationRequest(parent.request, to, second),
-            result=compensate(reorder_character(parent.request).sheet, parent.result, to, second),
-            attempt=parent.attempt,
-            parent=character_id,
-            approved_by=approved_by,
-            **common_claims(ledger, Cast(parent.seed, parent.origin, parent.ticket), context),
-        )
-        roll, changes = enter(ledger, claims, seat, hidden=record.value.stub is not None)
-        return roll, [*changes, record.changed(ledger.keep_for, superseded_by=roll.id)]
-
-    return ledger.commit(caller, draft, table)
-
-
-def _table_of_parent(parent_id: str, named: str | None) -> str | None:
-    table = table_of(parent_id)
-    if named not in (None, table):
+def _roll_loose(ledger: Ledger, caller: Caller, asked: CharacterInput) -> Roll:
+    asked.require_loose()
+    if asked.race:
         raise InvalidRequestError(
-            "table: a follow-up stays where its character was rolled. Leave it out.", field="table"
+            "race names one of a table's races. Away from one, send attributes or stat_block.",
+            field="race",
         )
-    return table
+
+    def work(transaction: Transaction) -> list[Roll]:
+        if asked.replaces is None:
+            planned = plan_roll(asked.order(), transaction.tag, asked.seed, asked.context)
+            return roll_loose(ledger, transaction, [planned])
+        scrapped = find_character(ledger, asked.replaces, None)
+        planned = _plan_replacement(scrapped, asked, None, transaction.tag)
+        superseded = scrapped.record.changed(ledger.keep_for, superseded_by=planned.plan.id)
+        return roll_loose(ledger, transaction, [planned], [superseded])
+
+    tag = tag_of(asked.replaces) if asked.replaces else caller.new_tag()
+    return transact_loose(ledger, caller, tag, work)[0]
 
 
-def _order_under_locks(wish: CharacterInput, seat: Seat | None) -> CharacterOrder:
-    if seat is None:
-        return wish.order()
-    locks = asdict(seat.table.locks)
-    del locks["max_attempts"]
-    locked = {field: value for field, value in locks.items() if value is not None}
-    return wish.order_within(locked, TableLockError, "the game master has locked this at the table")
+def _roll_at_table(
+    ledger: Ledger, transaction: Transaction, roller: Roller, asked: CharacterInput
+) -> list[Roll]:
+    hidden = asked.hidden
+    if hidden:
+        roller.seat.require_game_master("hide a character")
+    if asked.replaces is None:
+        order, race = order_under_locks(ledger, roller, asked)
+        planned = plan_roll(order, transaction.tag, asked.seed, asked.context)
+    else:
+        scrapped = find_character(ledger, asked.replaces, roller)
+        planned = _plan_replacement(scrapped, asked, roller, transaction.tag)
+        race = _race_kept(scrapped, asked.race)
+        hidden = scrapped.is_hidden if hidden is None else hidden
 
-
-def _next_attempt(seat: Seat) -> int:
-    used, most = seat.member.value.attempts, seat.table.locks.max_attempts
-    if most is not None and used >= most:
-        raise ConflictError(
-            f"You have used all {most} attempts at this table. The game master can reset them."
+    if roller.player:
+        planned, attempt = _next_attempt(
+            ledger, roller, roller.player, planned, race, asked.replaces
         )
-    return used + 1
+    else:
+        attempt = Attempt(race, tuple(filter(None, [asked.replaces])))
+    return roll_at_table(ledger, transaction, roller, asked, [planned], bool(hidden), attempt)
 
 
-def _standing_roll(ledger: Ledger, character_id: str) -> Snapshot[Record]:
-    """A character's own record, or that of its compensation if it took one."""
-    record = find_record(ledger.store, character_id)
-    follow_up = record.value.superseded_by
-    return find_record(ledger.store, follow_up) if follow_up else record
-
-
-def _scrappable(
-    ledger: Ledger, character_id: str, owner_token: str | None, seat: Seat | None
-) -> tuple[Snapshot[Record], CharacterClaims]:
-    record, claims = _character(ledger, character_id, seat)
-    _require_owner(record.value, claims, owner_token, seat)
-    _require_open(record.value)
-    if claims.ticket:
+def _plan_replacement(
+    scrapped: StoredCharacter, asked: CharacterInput, roller: Roller | None, tag: str
+) -> PlannedRoll:
+    before = scrapped.claims
+    scrapped.require_owner(asked.owner_token, roller)
+    scrapped.require_open()
+    if before.ticket:
         raise ConflictError("A ticket has one outcome. Ask for a new ticket to roll again.")
-    return record, claims
+    order = asked.order_within(
+        asdict(before.request), InvalidRequestError, "a replacement keeps the request"
+    )
+    context = before.context if asked.context is None else asked.context
+    return plan_roll(order, tag, asked.seed, context).amended(
+        attempt=before.attempt + 1,
+        replaces=before.jti,
+        reading=order.reading or scrapped.record.value.reading,
+    )
 
 
-def _character(
-    ledger: Ledger, character_id: str, seat: Seat | None
-) -> tuple[Snapshot[Record], CharacterClaims]:
-    record = find_record(ledger.store, character_id)
-    if record.value.stub_for(seat):
-        raise ForbiddenError("Only the game master may follow up a hidden roll.")
-    claims = record.value.claims()
-    if isinstance(claims, CompensationClaims):
-        raise ConflictError("This is a character's compensation, which has no follow-up.")
-    if not isinstance(claims, CharacterClaims):
-        raise NotFoundError("This is the id of a roll of dice, not of a character.")
-    return record, claims
-
-
-def _require_owner(
-    record: Record, claims: CharacterClaims, owner_token: str | None, seat: Seat | None
-) -> None:
-    if owner_token is None:
-        raise TokenMissingError(
-            "Send the owner_token that came with the character.", field="owner_token"
+def _race_kept(scrapped: StoredCharacter, asked: str | None) -> str | None:
+    race = scrapped.claims.table.race if scrapped.claims.table else None
+    if asked and not (race and likeness(asked, "race") == likeness(race)):
+        raise InvalidRequestError(
+            "race: a replacement keeps the race. For another, leave out replaces.", field="race"
         )
-    if not matches(owner_token, record.owner_hash):
-        raise ForbiddenError("This is not the character's owner_token.", field="owner_token")
-    if seat and claims.table and claims.table.player != seat.member.value.name:
-        raise ForbiddenError("This character belongs to another member of the table.")
+    return race
 
 
-def _require_open(record: Record) -> None:
-    if record.superseded_by:
+def _next_attempt(
+    ledger: Ledger,
+    roller: Roller,
+    player: Member,
+    planned: PlannedRoll,
+    race: str | None,
+    named: str | None,
+) -> tuple[PlannedRoll, Attempt]:
+    """A player's new character scraps all of theirs that are not final, named or not."""
+    left = player.attempts_left(roller.seat.locks)
+    if left is not None and left <= 0:
         raise ConflictError(
-            f"This character has had its one follow-up, the roll {record.superseded_by}."
+            f"You have used all {player.attempts} attempts at this table. "
+            "The game master can give you more."
         )
+    standing = [find_character(ledger, each, roller) for each in player.characters]
+    final = tuple(each.claims.jti for each in standing if each.record.value.final)
+    # Where a character took compensation, that is what stands.
+    scraps = tuple(
+        each.record.value.superseded_by or each.claims.jti
+        for each in standing
+        if not each.record.value.final
+    )
+    number = standing[-1].claims.attempt + 1 if standing else 1
+    replaces = named or (scraps[-1] if scraps else None)
+    counted = replace(player, attempts=player.attempts + 1, earlier_characters=final)
+    return planned.amended(attempt=number, replaces=replaces), Attempt(race, scraps, counted)

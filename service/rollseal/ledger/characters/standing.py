@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from rollseal.errors import NotFoundError
+from rollseal.ledger.characters.follow_ups import not_a_character
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Character, CharacterRoll, CompensationRoll, HiddenRoll
-from rollseal.ledger.rolls.dice import look_up
+from rollseal.ledger.rolls.lookup import look_up
 from rollseal.ledger.rolls.records import find_record
 from rollseal.receipts.claims import CompensationClaims
 
@@ -19,7 +19,7 @@ def character_now(ledger: Ledger, caller: Caller, character_id: str) -> Characte
     if isinstance(roll, HiddenRoll):
         return roll
     if not isinstance(roll, CharacterRoll):
-        raise NotFoundError("This is the id of a roll of dice, not of a character.")
+        raise not_a_character()
 
     follow_up = look_up(ledger, caller, roll.superseded_by) if roll.superseded_by else None
     # A hidden compensation hides how the character stands; a hidden replacement does not.
@@ -29,9 +29,9 @@ def character_now(ledger: Ledger, caller: Caller, character_id: str) -> Characte
     result, perception, receipts = roll.result, 0, [roll.receipt]
     if isinstance(follow_up, CompensationRoll):
         status = "scrapped" if follow_up.superseded_by else "compensated"
-        final = follow_up.result
-        result = replace(result, attributes=final.attributes, compensation=None, text=final.text)
-        perception = final.perception
+        taken = follow_up.result
+        result = replace(result, attributes=taken.attributes, compensation=None, text=taken.text)
+        perception = taken.perception
         receipts.append(follow_up.receipt)
     return Character(
         id=roll.id,
@@ -43,7 +43,10 @@ def character_now(ledger: Ledger, caller: Caller, character_id: str) -> Characte
         result=result,
         perception=perception,
         superseded_by=roll.superseded_by,
+        final=roll.final,
         receipts=tuple(receipts),
+        table=roll.table,
+        reading=roll.reading,
     )
 
 

@@ -1,11 +1,23 @@
 """Rolls as callers are shown them. Each is read off its receipt, so the two cannot disagree."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollseal.dice.result import RollResult
-from rollseal.receipts.claims import Approver, Context, Origin, TableLink, TicketLink
+from rollseal.receipts.claims import (
+    Approver,
+    CharacterClaims,
+    Claims,
+    CompensationClaims,
+    Context,
+    Fair,
+    Origin,
+    RollClaims,
+    TableLink,
+    TicketLink,
+)
 from rollseal.rules.requests import CharacterRequest, CompensationRequest, RollRequest
 from rollseal.rules.result import CharacterResult, CompensationResult
 from rollseal.stat_blocks import StatBlockReading
@@ -19,14 +31,23 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
     context: Context
     superseded_by: str | None
     receipt: str
+    packed: str
     ticket: TicketLink | None = None
     table: TableLink | None = None
     sequence: int | None = None
+    fair: Fair | None = None
     hidden: bool = False
+
+    def owner_name(self) -> str | None:
+        """Whose roll it is, at a table."""
+        return (self.table.owner or self.table.player) if self.table else None
 
 
 class DiceRoll(Answer, frozen=True, kw_only=True, tag="roll"):
-    """A roll of dice. `created` is in Unix seconds; `sequence` is its number at a table."""
+    """A roll of dice. `created` is in Unix seconds; `sequence` is its number at a table.
+
+    `packed` is the receipt in fewer characters, for a link or a QR code.
+    """
 
     request: RollRequest
     result: RollResult
@@ -35,8 +56,8 @@ class DiceRoll(Answer, frozen=True, kw_only=True, tag="roll"):
 class CharacterRoll(Answer, frozen=True, kw_only=True, tag="character"):
     """A rolled character. `superseded_by` is the roll that scrapped or compensated it.
 
-    `owner_token` and `reading` come only in the first answer. Keep the token: compensation and
-    scrapping need it.
+    `owner_token` comes only in the first answer. Keep it: away from a table, compensation and
+    scrapping need it. `final` is present once the game master has accepted the character.
     """
 
     request: CharacterRequest
@@ -45,6 +66,7 @@ class CharacterRoll(Answer, frozen=True, kw_only=True, tag="character"):
     replaces: str | None = None
     owner_token: str | None = None
     reading: StatBlockReading | None = None
+    final: bool = False
 
 
 class CompensationRoll(Answer, frozen=True, kw_only=True, tag="compensation"):
@@ -55,13 +77,18 @@ class CompensationRoll(Answer, frozen=True, kw_only=True, tag="compensation"):
     attempt: int
     parent: str
     approved_by: Approver | None = None
+    reading: StatBlockReading | None = None
+    final: bool = False
 
 
-class HiddenRoll(Struct, frozen=True, tag_field="kind", tag="hidden"):
-    """What players see of a hidden roll: a signed stub that holds its place in the chain."""
+class HiddenRoll(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag="hidden"):
+    """What others see of a hidden roll: a signed stub that holds its place in the chain."""
 
     sequence: int
     stub: str
+    player: str | None = None
+    owner: str | None = None
+    fair: Fair | None = None
 
 
 Roll = DiceRoll | CharacterRoll | CompensationRoll
@@ -74,7 +101,9 @@ class Batch(Struct, frozen=True):
     rolls: tuple[DiceRoll | CharacterRoll, ...]
 
 
-class Character(Struct, frozen=True, kw_only=True, tag_field="kind", tag="character"):
+class Character(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", tag="character"
+):
     """A character as it stands now: `result` includes any compensation that was taken.
 
     `receipts` holds the character's, then the compensation's. `superseded_by` is its follow-up.
@@ -89,4 +118,37 @@ class Character(Struct, frozen=True, kw_only=True, tag_field="kind", tag="charac
     result: CharacterResult
     perception: int
     superseded_by: str | None
+    final: bool
     receipts: tuple[str, ...]
+    table: TableLink | None = None
+    reading: StatBlockReading | None = None
+
+
+_ANSWERS = {
+    RollClaims: DiceRoll,
+    CharacterClaims: CharacterRoll,
+    CompensationClaims: CompensationRoll,
+}
+_SHARED_FIELDS = {
+    claims: [name for name in claims.__struct_fields__ if name in answer.__struct_fields__]
+    for claims, answer in _ANSWERS.items()
+}
+
+
+def answer_of(claims: Claims, **stored: Any) -> Roll:
+    """`stored` is what the receipt does not hold. A kind of roll takes what it has a field for."""
+    kind = _ANSWERS[type(claims)]
+    fields = _taken_by(kind, stored)
+    for name in _SHARED_FIELDS[type(claims)]:
+        fields[name] = getattr(claims, name)
+    sequence = claims.table and claims.table.sequence
+    answer: Roll = kind(id=claims.jti, created=claims.iat, sequence=sequence, **fields)
+    return answer
+
+
+def amended(roll: Roll, **stored: Any) -> Roll:
+    return replace(roll, **_taken_by(type(roll), stored))
+
+
+def _taken_by(kind: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name in kind.__struct_fields__}

@@ -1,74 +1,82 @@
-"""Rolling dice and batches, and looking rolls up."""
+"""Rolling dice and batches, loose or at a table."""
 
 import threading
 from collections.abc import Sequence
 from typing import cast
 
-from rollseal.errors import (
-    InvalidRequestError,
-    TooMuchWorkError,
-)
-from rollseal.ledger.ledger import Caller, Draft, Ledger
-from rollseal.ledger.rolls.answers import Batch, CharacterRoll, DiceRoll, Roll, ShownRoll
-from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
-from rollseal.ledger.rolls.records import find_record, show, table_of
-from rollseal.ledger.rolls.signing import Cast, cast_from, enter, roll_order
-from rollseal.ledger.tables.seats import Seat, take_seat
+from rollseal.errors import InvalidRequestError, TooMuchWorkError
+from rollseal.ledger.ledger import Caller, Ledger
+from rollseal.ledger.rolls.answers import Batch, CharacterRoll, DiceRoll, Roll
+from rollseal.ledger.rolls.inputs import BatchInput, DiceInput, RollInput, TableInput
+from rollseal.ledger.rolls.lookup import look_up
+from rollseal.ledger.rolls.loose import roll_loose, transact_loose
+from rollseal.ledger.rolls.plans import plan_roll
+from rollseal.ledger.tables.rolling import roll_at_table, roller_at, transact_rolls
+from rollseal.ledger.transactions import Transaction
 from rollseal.load.pacing import give_way
-from rollseal.rules.orders import CharacterOrder, Order
-from rollseal.store import Change
+from rollseal.rules.orders import DiceOrder, Order
+
+__all__ = ["look_up", "roll_batch", "roll_dice"]
 
 MAX_BATCH_WORK = 200_000
 # A batch in the making can take tens of megabytes.
 _BATCHES_AT_ONCE = threading.BoundedSemaphore(2)
 
 
-def roll_dice(ledger: Ledger, caller: Caller, wish: DiceInput) -> Roll:
-    order, seed = wish.order(), cast_from(wish.seed, wish.table)
-
-    def draft() -> Draft[Roll]:
-        seat = seat_at(ledger, caller, wish.table)
-        claims = roll_order(ledger, order, seed, wish.context or {})
-        return enter(ledger, claims, seat, bool(wish.hidden))
-
-    return ledger.commit(caller, draft, wish.table)
+def roll_dice(ledger: Ledger, caller: Caller, asked: DiceInput) -> Roll:
+    return _roll(ledger, caller, asked, [(asked, asked.order())], is_batch=False)[0]
 
 
-def roll_batch(
-    ledger: Ledger, caller: Caller, wishes: Sequence[DiceInput | CharacterInput]
-) -> Batch:
-    def draft() -> Draft[Batch]:
-        rolls: list[Roll] = []
-        changes: list[Change] = []
-        for wish, order in zip(wishes, _orders(wishes), strict=True):
-            roll, its_changes = _loose(ledger, order, cast_from(wish.seed), wish)
-            rolls.append(roll)
-            changes += its_changes
-            give_way()
-        return Batch(cast("tuple[DiceRoll | CharacterRoll, ...]", tuple(rolls))), changes
-
+def roll_batch(ledger: Ledger, caller: Caller, asked: BatchInput) -> Batch:
     with _BATCHES_AT_ONCE:
-        return ledger.commit(caller, draft)
+        rolls = _roll(ledger, caller, asked, _orders(asked), is_batch=True)
+    return Batch(cast("tuple[DiceRoll | CharacterRoll, ...]", tuple(rolls)))
 
 
-def look_up(ledger: Ledger, caller: Caller, roll_id: str) -> ShownRoll:
-    seat = seat_at(ledger, caller, table_of(roll_id))
-    return show(find_record(ledger.store, roll_id).value, seat)
+def _roll(
+    ledger: Ledger,
+    caller: Caller,
+    where: TableInput,
+    orders: Sequence[tuple[RollInput, Order]],
+    is_batch: bool,
+) -> list[Roll]:
+    table_id = where.table
+
+    def work(transaction: Transaction) -> list[Roll]:
+        planned = [
+            plan_roll(order, transaction.tag, asked.seed, asked.context) for asked, order in orders
+        ]
+        if table_id is None:
+            return roll_loose(ledger, transaction, planned)
+        roller = roller_at(ledger, caller, table_id, where.for_player)
+        secrecy = {order.expression.secrecy for _, order in orders if isinstance(order, DiceOrder)}
+        if "blind" in secrecy and roller.player:
+            raise InvalidRequestError(
+                "No roll is hidden from its roller, so a player's cannot be blind. "
+                "Use /gmroll, or ask the game master to roll it.",
+                field="notation",
+            )
+        hidden = bool(where.hidden) or secrecy != {"open"}
+        return roll_at_table(ledger, transaction, roller, where, planned, hidden, is_batch=is_batch)
+
+    if table_id is not None:
+        return transact_rolls(ledger, caller, table_id, work)
+    where.require_loose()
+    return transact_loose(ledger, caller, caller.new_tag(), work)
 
 
-def seat_at(ledger: Ledger, caller: Caller, table: str | None) -> Seat | None:
-    return None if table is None else take_seat(ledger.store, table, caller.token)
-
-
-def _orders(wishes: Sequence[DiceInput | CharacterInput]) -> list[Order]:
-    orders: list[Order] = []
+def _orders(batch: BatchInput) -> list[tuple[RollInput, Order]]:
+    orders: list[tuple[RollInput, Order]] = []
     work = 0
-    for index, wish in enumerate(wishes):
+    for index, asked in enumerate(batch.requests):
         try:
-            orders.append(wish.order())
+            if batch.table and not isinstance(asked, DiceInput):
+                raise InvalidRequestError("At a table, a batch holds only dice.", field="notation")
+            order = asked.order()
         except InvalidRequestError as error:
             raise error.within(f"requests[{index}]") from None
-        work += orders[-1].work
+        orders.append((asked, order))
+        work += order.work
         if work > MAX_BATCH_WORK:
             raise TooMuchWorkError(
                 f"A batch may take {MAX_BATCH_WORK:,} dice in all, and this one passes that at "
@@ -77,12 +85,3 @@ def _orders(wishes: Sequence[DiceInput | CharacterInput]) -> list[Order]:
             )
         give_way()
     return orders
-
-
-def _loose(
-    ledger: Ledger, order: Order, seed: Cast, wish: DiceInput | CharacterInput
-) -> Draft[Roll]:
-    claims = roll_order(ledger, order, seed, wish.context or {})
-    if isinstance(order, CharacterOrder):
-        return enter(ledger, claims, reading=order.reading)
-    return enter(ledger, claims)

@@ -1,7 +1,7 @@
 """What a caller asks to have rolled, before a table's locks or an earlier roll complete it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
 
@@ -15,21 +15,40 @@ from rollseal.rules.orders import (
     order_dice,
     read_ruleset,
 )
-from rollseal.rules.race import RaceAsWritten
 from rollseal.rules.requests import Variables
-from rollseal.rules.ruleset import RuleSet
 
-_RULES_FIELDS = ("ruleset", "version", "attributes", "stat_block", "options")
+Rules = Mapping[str, Any]  # the arguments of `order_character`
+
+_UNSAID: tuple[object, ...] = (None, {}, Options())
 
 
-class Input(Struct, frozen=True, kw_only=True):
-    seed: str | None = None
-    context: Context | None = None
+class TableInput(Struct, frozen=True, kw_only=True):
+    """Where and how a roll is made. All of it is left out away from a table."""
+
     table: str | None = None
     hidden: bool | None = None
+    nonce: str | None = None
+    commitment: str | None = None
+    for_player: str | None = None
+
+    def require_loose(self) -> None:
+        if self.hidden:
+            raise InvalidRequestError("Only a roll at a table can be hidden.", field="hidden")
+        if self.nonce or self.commitment:
+            raise InvalidRequestError(
+                "A nonce and a commitment go with a table. Away from one, use a ticket.",
+                field="nonce" if self.nonce else "commitment",
+            )
+        if self.for_player:
+            raise InvalidRequestError("Only a roll at a table can be for a player.", field="for")
 
 
-class DiceInput(Input, frozen=True, kw_only=True):
+class RollInput(TableInput, frozen=True, kw_only=True):
+    seed: str | None = None
+    context: Context | None = None
+
+
+class DiceInput(RollInput, frozen=True, kw_only=True):
     notation: str
     dialect: str | None = None
     variables: Variables | None = None
@@ -38,23 +57,26 @@ class DiceInput(Input, frozen=True, kw_only=True):
         return order_dice(self.notation, self.dialect, self.variables)
 
 
-class CharacterInput(Input, frozen=True, kw_only=True):
-    ruleset: str | RuleSet | None = None
-    version: int | None = None
-    attributes: RaceAsWritten | None = None
-    stat_block: str | None = None
-    options: Options | None = None
+class CharacterInput(RollInput, frozen=True, kw_only=True):
+    rules: Rules = {}
+    race: str | None = None
     replaces: str | None = None
     owner_token: str | None = None
 
+    @classmethod
+    def of(cls, body: Mapping[str, Any]) -> Self:
+        """Whatever is no field of this class is one of the rules."""
+        own = {name: body[name] for name in body.keys() & cls.__struct_fields__}
+        return cls(rules=said({name: body[name] for name in body.keys() - own}), **own)
+
     def order(self) -> CharacterOrder:
-        return order_character(**self._given())
+        return order_character(**self.rules)
 
     def order_within(
-        self, fixed: Mapping[str, Any], refusal: type[InvalidRequestError], why: str
+        self, fixed: Rules, refusal: type[InvalidRequestError], why: str
     ) -> CharacterOrder:
-        """What the wish leaves out comes from `fixed`, and what it gives must agree."""
-        given = self._given()
+        """What the caller left out comes from `fixed`, and what they gave must agree."""
+        given = self.rules
         # The rule set goes first, or a fixed option might be refused as foreign to it.
         if "ruleset" in given.keys() & fixed.keys() and (
             read_ruleset(given["ruleset"]) != read_ruleset(fixed["ruleset"])
@@ -62,14 +84,15 @@ class CharacterInput(Input, frozen=True, kw_only=True):
             raise _differs("ruleset", refusal, why)
         race = {"attributes": None} if "stat_block" in given else {}
         order = order_character(**{**fixed, **race, **given})
-        for field, value in fixed.items():
-            if field != "ruleset" and getattr(order.request, field) != value:
-                raise _differs("stat_block" if race and field in race else field, refusal, why)
+        agreed = order_character(**fixed).request  # with today's defaults, as `order` has them
+        for field in fixed:
+            if field != "ruleset" and getattr(order.request, field) != getattr(agreed, field):
+                raise _differs("stat_block" if field in race else field, refusal, why)
         return order
 
-    def _given(self) -> dict[str, Any]:
-        values = ((field, getattr(self, field)) for field in _RULES_FIELDS)
-        return {field: value for field, value in values if value not in _UNSAID}
+
+class BatchInput(TableInput, frozen=True, kw_only=True):
+    requests: list[DiceInput | CharacterInput]
 
 
 class CompensationInput(Struct, frozen=True, kw_only=True):
@@ -79,9 +102,11 @@ class CompensationInput(Struct, frozen=True, kw_only=True):
     owner_token: str | None = None
     context: Context | None = None
     table: str | None = None
+    for_player: str | None = None
 
 
-_UNSAID: tuple[object, ...] = (None, {}, Options())
+def said(rules: Rules) -> Rules:
+    return {field: value for field, value in rules.items() if value not in _UNSAID}
 
 
 def _differs(field: str, refusal: type[InvalidRequestError], why: str) -> InvalidRequestError:

@@ -1,54 +1,92 @@
 """A roll as it is stored: where its record lives, and what a reader is shown of it."""
 
 import re
+from collections.abc import Sequence
 
+import msgspec
 from msgspec import Struct
 
 from rollseal.errors import NotFoundError
-from rollseal.ledger.rolls.answers import (
-    CharacterRoll,
-    CompensationRoll,
-    DiceRoll,
-    HiddenRoll,
-    Roll,
-    ShownRoll,
-)
+from rollseal.ledger.rolls.answers import HiddenRoll, Roll, ShownRoll, answer_of
 from rollseal.ledger.tables.seats import Seat, table_key
 from rollseal.ledger.tokens import new_id
-from rollseal.receipts.claims import CharacterClaims, Claims, CompensationClaims, RollClaims
-from rollseal.receipts.jws import RECEIPTS
+from rollseal.receipts.claims import Claims
+from rollseal.receipts.jws import RECEIPTS, STUBS
+from rollseal.receipts.packing import as_text, pack, unpack
+from rollseal.stat_blocks import StatBlockReading
 from rollseal.store import Key, Store
-from rollseal.store.snapshot import Snapshot, read_snapshot
+from rollseal.store.snapshot import Snapshot
 
 # A table's roll is stored in the table's group, so its id says which table, and where.
 _TABLE_ROLL_ID = re.compile(r"([0-9a-f]{32})-([1-9][0-9]{0,14})-[0-9a-f]{32}")
-_ANSWERS = {
-    RollClaims: DiceRoll,
-    CharacterClaims: CharacterRoll,
-    CompensationClaims: CompensationRoll,
-}
-_SHARED_FIELDS = {
-    claims: [name for name in claims.__struct_fields__ if name in answer.__struct_fields__]
-    for claims, answer in _ANSWERS.items()
-}
+_LOOSE_ROLL_ID = re.compile(r"[0-9a-f]{32}")
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
-    """A roll has a `stub` for as long as it is hidden."""
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """Stored as a list, so new fields go last. A roll has a packed stub while it is hidden."""
 
-    id: str
+    packed: bytes
+    owner_hash: bytes | None = None
+    superseded_by: str | None = None
+    reading: StatBlockReading | None = None
+    packed_stub: bytes | None = None
+    batch: tuple[int, int] | None = None  # the first and last sequence of a hidden batch
+    final: bool = False
+
+    def claims(self) -> Claims:
+        return RECEIPTS.trusted(unpack(self.packed))
+
+    def hidden_from(self, seat: Seat | None) -> HiddenRoll | None:
+        """The stub, if that is all that this reader may see."""
+        if self.packed_stub is None or (seat and seat.is_game_master):
+            return None
+        signed = unpack(self.packed_stub)
+        stub = STUBS.trusted(signed)
+        if seat and seat.member.value.name == (stub.owner or stub.player):
+            return None
+        return HiddenRoll(stub.sequence, signed, stub.player, stub.owner, stub.fair)
+
+    def shown_to(self, seat: Seat | None) -> ShownRoll:
+        return self.hidden_from(seat) or self.answer()
+
+    def answer(self) -> Roll:
+        receipt = unpack(self.packed)
+        return self.answer_with(RECEIPTS.trusted(receipt), receipt)
+
+    def answer_with(self, claims: Claims, receipt: str, owner_token: str | None = None) -> Roll:
+        return answer_of(
+            claims,
+            receipt=receipt,
+            packed=as_text(self.packed),
+            superseded_by=self.superseded_by,
+            hidden=self.packed_stub is not None,
+            final=self.final,
+            reading=self.reading,
+            owner_token=owner_token,
+        )
+
+
+class _Format1Record(Struct):
     receipt: str
     owner_hash: str | None = None
     stub: str | None = None
     superseded_by: str | None = None
-    final: bool = False
 
-    def claims(self) -> Claims:
-        return RECEIPTS.trusted(self.receipt)
 
-    def stub_for(self, seat: Seat | None) -> str | None:
-        """The stub, if that is all that this reader may see."""
-        return None if seat and seat.is_game_master else self.stub
+encode_record = msgspec.msgpack.encode
+_DECODER = msgspec.msgpack.Decoder(Record)
+
+
+def decode_record(stored: bytes) -> Record:
+    if not stored.startswith(b"{"):
+        return _DECODER.decode(stored)
+    old = msgspec.json.decode(stored, type=_Format1Record)
+    return Record(
+        pack(old.receipt),
+        bytes.fromhex(old.owner_hash) if old.owner_hash else None,
+        old.superseded_by,
+        packed_stub=pack(old.stub) if old.stub else None,
+    )
 
 
 def new_table_roll_id(table_id: str, sequence: int) -> str:
@@ -60,42 +98,34 @@ def table_of(roll_id: str) -> str | None:
     return match[1] if match else None
 
 
-def sequence_of(table_roll_id: str) -> int:
-    return int(table_roll_id.split("-")[1])
-
-
 def entry_key(table_id: str, sequence: int) -> Key:
     return table_key(table_id, f"roll:{sequence}")
 
 
 def record_key(roll_id: str) -> Key:
-    table_id = table_of(roll_id)
-    return entry_key(table_id, sequence_of(roll_id)) if table_id else (f"roll:{roll_id}", "roll")
+    if _LOOSE_ROLL_ID.fullmatch(roll_id):
+        return f"roll:{roll_id}", ""
+    if match := _TABLE_ROLL_ID.fullmatch(roll_id):
+        return entry_key(match[1], int(match[2]))
+    raise no_such_roll()
+
+
+def read_records(store: Store, keys: Sequence[Key]) -> list[Snapshot[Record]]:
+    found = []
+    for key, stored in zip(keys, store.read(keys) if keys else (), strict=True):
+        if stored is None:
+            raise no_such_roll()
+        found.append(Snapshot(key, stored, decode_record(stored), encode_record))
+    return found
 
 
 def find_record(store: Store, roll_id: str) -> Snapshot[Record]:
-    record = read_snapshot(store, record_key(roll_id), Record)
-    if record is None or record.value.id != roll_id:
-        raise NotFoundError("No roll has this id. It may have expired; its receipt still verifies.")
+    [record] = read_records(store, [record_key(roll_id)])
+    # The key of a table's roll holds only a part of its id.
+    if table_of(roll_id) and record.value.claims().jti != roll_id:
+        raise no_such_roll()
     return record
 
 
-def show(record: Record, seat: Seat | None) -> ShownRoll:
-    if stub := record.stub_for(seat):
-        return HiddenRoll(sequence_of(record.id), stub)
-    return answer_for(record, record.claims())
-
-
-def answer_for(record: Record, claims: Claims, **only_once: object) -> Roll:
-    kind = type(claims)
-    answer: Roll = _ANSWERS[kind](
-        id=record.id,
-        created=claims.iat,
-        receipt=record.receipt,
-        superseded_by=record.superseded_by,
-        hidden=record.stub is not None,
-        sequence=claims.table and claims.table.sequence,
-        **{name: getattr(claims, name) for name in _SHARED_FIELDS[kind]},
-        **only_once,
-    )
-    return answer
+def no_such_roll() -> NotFoundError:
+    return NotFoundError("No roll has this id. It may have expired; its receipt still verifies.")

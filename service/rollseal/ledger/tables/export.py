@@ -7,17 +7,19 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from rollseal.errors import RollsealError
 from rollseal.ledger.ledger import Ledger
 from rollseal.ledger.rolls.answers import CharacterRoll, DiceRoll, HiddenRoll, ShownRoll
-from rollseal.ledger.rolls.records import Record, sequence_of, show
+from rollseal.ledger.rolls.records import Record
 from rollseal.ledger.tables.log import records_of
 from rollseal.ledger.tables.seats import Seat
 from rollseal.load.pacing import give_way
 from rollseal.receipts.audit import ExportLine
 from rollseal.receipts.claims import FORMAT, HeadClaims
+from rollseal.receipts.packing import unpack
 from rollseal.store.snapshot import encode
 
-_COLUMNS = ("sequence", "kind", "time", "player", "total", "attempt", "text", "context", "id", "superseded_by")  # fmt: skip # noqa: E501
+_COLUMNS = ("sequence", "kind", "time", "player", "total", "attempt", "text", "context", "id", "superseded_by", "owner", "hidden")  # fmt: skip # noqa: E501
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _NUMBER_OR_DATE = re.compile(r"\W*\d[\d\WEe]*")
 _CHUNK_CHARACTERS = 64_000
@@ -30,16 +32,17 @@ def export_jsonl(ledger: Ledger, seat: Seat) -> Iterator[str]:
         iss=ledger.issuer,
         iat=int(time.time()),
         table=seat.table_id,
-        name=seat.table.name,
+        name=seat.table.value.name,
         length=seat.head.value.length,
         last_hash=seat.head.value.last_hash,
     )
     chunk = io.StringIO()
     chunk.write(encode(ExportLine(head=ledger.sign(head))).decode() + "\n")
-    for record in _whole_log(ledger, seat):
-        stub = record.stub_for(seat)
-        receipt = None if stub else record.receipt
-        line = ExportLine(sequence=sequence_of(record.id), receipt=receipt, stub=stub)
+    for sequence, record in enumerate(_whole_log(ledger, seat), 1):
+        if hidden := record.hidden_from(seat):
+            line = ExportLine(sequence=sequence, stub=hidden.stub)
+        else:
+            line = ExportLine(sequence=sequence, receipt=unpack(record.packed))
         chunk.write(encode(line).decode() + "\n")
         yield from _if_full(chunk)
     yield chunk.getvalue()
@@ -50,14 +53,19 @@ def export_csv(ledger: Ledger, seat: Seat) -> Iterator[str]:
     chunk.write("\ufeff")  # without it Excel reads UTF-8 as a local code page
     sheet = csv.DictWriter(chunk, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
     chunk.write(",".join(_COLUMNS) + "\r\n")
-    for record in _whole_log(ledger, seat):
-        sheet.writerow(_row(show(record, seat)))
-        yield from _if_full(chunk)
+    try:
+        for record in _whole_log(ledger, seat):
+            sheet.writerow(_row(record.shown_to(seat)))
+            yield from _if_full(chunk)
+    except RollsealError:
+        # Some programs keep what they got of a download that fails.
+        yield f"{chunk.getvalue()}INCOMPLETE: the log has {seat.head.value.length} rolls\r\n"
+        raise
     yield chunk.getvalue()
 
 
 def _whole_log(ledger: Ledger, seat: Seat) -> Iterator[Record]:
-    for record in records_of(ledger, seat, after=0, limit=seat.head.value.length):
+    for record in records_of(ledger, seat, range(1, seat.head.value.length + 1)):
         yield record
         give_way()
 
@@ -71,17 +79,21 @@ def _if_full(chunk: io.StringIO) -> Iterator[str]:
 
 def _row(roll: ShownRoll) -> dict[str, object]:
     row: dict[str, object] = {"sequence": roll.sequence, "kind": roll.__struct_config__.tag}
+    link = roll if isinstance(roll, HiddenRoll) else roll.table
+    if link and link.player:
+        row["player"] = _as_text_cell(link.player)
+        row["owner"] = _as_text_cell(link.owner or link.player)
     if isinstance(roll, HiddenRoll):
-        return row
+        return row | {"hidden": "true"}
     return row | {
         "time": f"{datetime.fromtimestamp(roll.created, UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "player": roll.table and _as_text_cell(roll.table.player),
         "total": roll.result.total if isinstance(roll, DiceRoll) else None,
         "attempt": roll.attempt if isinstance(roll, CharacterRoll) else None,
         "text": _as_text_cell(roll.result.text),
         "context": _as_text_cell(encode(roll.context).decode()) if roll.context else None,
         "id": roll.id,
         "superseded_by": roll.superseded_by,
+        "hidden": "true" if roll.hidden else None,
     }
 
 

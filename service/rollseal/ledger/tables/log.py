@@ -5,17 +5,19 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rollseal.errors import NotFoundError
-from rollseal.ledger.ledger import Caller, Draft, Ledger
-from rollseal.ledger.rolls.answers import Roll, ShownRoll
-from rollseal.ledger.rolls.records import Record, answer_for, entry_key, show
-from rollseal.ledger.tables.seats import Seat, no_such_table, take_seat
-from rollseal.load.pacing import queue_up
-from rollseal.store.snapshot import read_snapshot
+from rollseal.errors import ForbiddenError, NotFoundError
+from rollseal.ledger.ledger import Caller, Ledger
+from rollseal.ledger.retries import RollRef
+from rollseal.ledger.rolls.answers import HiddenRoll, Roll, ShownRoll
+from rollseal.ledger.rolls.records import Record, decode_record, entry_key, read_records
+from rollseal.ledger.tables.intents import settled_seat
+from rollseal.ledger.tables.rolling import transact_rolls
+from rollseal.ledger.tables.seats import Head, Seat, no_such_table, take_seat
+from rollseal.ledger.transactions import Transaction
+from rollseal.load.pacing import give_way, queue_up
 
 _PAGE_BYTES = 2_000_000
 _MOST_IN_ONE_READ = 250
@@ -24,76 +26,107 @@ _LARGE_PAGES_AT_ONCE = threading.BoundedSemaphore(4)  # each takes megabytes in 
 
 
 class LogPage(Struct, frozen=True):
-    """Rolls in order. The log has `length` in all, and a page of large rolls may end early.
+    """Rolls in order. The log has `length` in all, and a page of large rolls may be short.
 
     `reveals` counts the hidden rolls that have been revealed: when it grows, read stubs again.
+    `changes` counts changes to seats, attempts, races and characters: when it grows, look the
+    table up again.
     """
 
     rolls: tuple[ShownRoll, ...]
     length: int
     reveals: int
+    changes: int
 
 
-def read_log(
-    ledger: Ledger,
-    caller: Caller,
-    table_id: str,
-    after: int,
-    limit: int,
-    wait: float,
-    reveals: int | None = None,
-) -> LogPage:
+class PageQuery(Struct, frozen=True, kw_only=True):
+    """`reveals` and `changes` are what the reader last saw."""
+
+    after: int
+    limit: int
+    wait: float
+    before: int | None = None
+    reveals: int | None = None
+    changes: int | None = None
+
+
+def read_log(ledger: Ledger, caller: Caller, table_id: str, query: PageQuery) -> LogPage:
     seat = take_seat(ledger.store, table_id, caller.token)
-    if reveals is None:
-        reveals = seat.head.value.reveals
-    deadline, is_waiting = time.monotonic() + wait, wait > 0
-    while is_waiting and seat.head.value.length <= after and seat.head.value.reveals <= reveals:
-        is_waiting = ledger.watch.wait(seat.head.key, seat.head.text, deadline - time.monotonic())
-        seat = take_seat(ledger.store, table_id, caller.token)  # the token may be gone by now
-
-    count = min(limit, seat.head.value.length - after)
-    is_large = count * seat.head.value.largest > _SMALL_PAGE_BYTES
-    with _LARGE_PAGES_AT_ONCE if is_large else nullcontext():
-        return _page(ledger, seat, after, limit, wait)
-
-
-def _page(ledger: Ledger, seat: Seat, after: int, limit: int, wait: float) -> LogPage:
-    rolls: list[ShownRoll] = []
-    size = 0
-    for record in records_of(ledger, seat, after, limit):
-        if wait and not rolls:
-            queue_up()  # one roll wakes all of a table's readers
-        rolls.append(show(record, seat))
-        size += len(record.stub_for(seat) or record.receipt)  # a hidden roll's size is secret too
-        if size > _PAGE_BYTES:
-            break
-    return LogPage(tuple(rolls), seat.head.value.length, seat.head.value.reveals)
-
-
-def records_of(ledger: Ledger, seat: Seat, after: int, limit: int) -> Iterator[Record]:
-    """Up to the head that the seat saw, a bounded read at a time."""
+    first_seat = seat
+    if query.wait and query.before is None:
+        seat = _wait_for_news(ledger, caller, seat, query)
+    has_waited = seat is not first_seat
     head = seat.head.value
-    sequences = range(after + 1, min(after + limit, head.length) + 1)
-    step = max(1, min(_MOST_IN_ONE_READ, _PAGE_BYTES // head.largest))
+    last = head.length if query.before is None else min(head.length, query.before - 1)
+    sequences = range(query.after + 1, last + 1)
+    # Backwards, so that a page that must be short loses its oldest rolls.
+    sequences = (sequences if query.before is None else sequences[::-1])[: query.limit]
+
+    is_large = len(sequences) * head.largest > _SMALL_PAGE_BYTES
+    with _LARGE_PAGES_AT_ONCE if is_large else nullcontext():
+        rolls = [*_page(ledger, seat, sequences, has_waited)]
+    caller.charges.settle_read(len(rolls), has_waited=has_waited)
+    return LogPage(tuple(rolls[:: sequences.step]), head.length, head.reveals, head.changes)
+
+
+def records_of(ledger: Ledger, seat: Seat, sequences: range) -> Iterator[Record]:
+    """A bounded read at a time."""
+    step = max(1, min(_MOST_IN_ONE_READ, _PAGE_BYTES // seat.head.value.largest))
     for start in range(0, len(sequences), step):
         keys = [entry_key(seat.table_id, number) for number in sequences[start : start + step]]
-        for text in ledger.store.read(keys):
-            if text is None:
+        for stored in ledger.store.read(keys):
+            if stored is None:
                 raise no_such_table()
-            yield msgspec.json.decode(text, type=Record)
+            yield decode_record(stored)
 
 
 def reveal(ledger: Ledger, caller: Caller, table_id: str, sequence: int) -> Roll:
-    def draft() -> Draft[Roll]:
-        seat = take_seat(ledger.store, table_id, caller.token)
-        seat.require_game_master("reveal a roll")
-        record = read_snapshot(ledger.store, entry_key(table_id, sequence), Record)
-        if record is None:
+    def work(transaction: Transaction) -> list[Roll]:
+        seat = settled_seat(ledger, caller, table_id)
+        if not 0 < sequence <= seat.head.value.length:
             raise NotFoundError(f"The log ends at roll {seat.head.value.length}.")
-        roll = answer_for(replace(record.value, stub=None), record.value.claims())
-        if record.value.stub is None:
-            return roll, []
-        counted = seat.head.changed(reveals=seat.head.value.reveals + 1)
-        return roll, [record.changed(stub=None), counted, seat.member.unchanged()]
+        [record] = read_records(ledger.store, [entry_key(table_id, sequence)])
+        roll = replace(record.value, packed_stub=None).answer()
+        if not seat.is_game_master and roll.owner_name() != seat.member.value.name:
+            raise ForbiddenError("Only the game master, or the roll's own player, may reveal it.")
 
-    return ledger.commit(caller, draft, table_id)
+        changes = [seat.still_held()]
+        if record.value.packed_stub:
+            first, last = record.value.batch or (sequence, sequence)
+            keys = [entry_key(table_id, number) for number in range(first, last + 1)]
+            for each in read_records(ledger.store, keys):
+                changes.append(each.changed(packed_stub=None, batch=None))
+            changes.append(seat.head.changed(reveals=seat.head.value.reveals + len(keys)))
+        transaction.reserve(0, seat.payer)
+        ref = RollRef(roll.id, superseded_by=roll.superseded_by, final=record.value.final)
+        transaction.write([ref], changes)
+        return [roll]
+
+    return transact_rolls(ledger, caller, table_id, work)[0]
+
+
+def _wait_for_news(ledger: Ledger, caller: Caller, seat: Seat, query: PageQuery) -> Seat:
+    reveals = seat.head.value.reveals if query.reveals is None else query.reveals
+    changes = seat.head.value.changes if query.changes is None else query.changes
+
+    def has_news(head: Head) -> bool:
+        return head.length > query.after or head.reveals > reveals or head.changes > changes
+
+    deadline, is_waiting = time.monotonic() + query.wait, True
+    while is_waiting and not has_news(seat.head.value):
+        is_waiting = ledger.watch.wait(seat.head.key, seat.head.text, deadline - time.monotonic())
+        seat = take_seat(ledger.store, seat.table_id, caller.token)  # the token may be gone by now
+    return seat
+
+
+def _page(ledger: Ledger, seat: Seat, sequences: range, has_waited: bool) -> Iterator[ShownRoll]:
+    size = 0
+    for record in records_of(ledger, seat, sequences):
+        if has_waited and not size:
+            queue_up()  # one roll wakes all of a table's readers
+        give_way()
+        yield (roll := record.shown_to(seat))
+        # A hidden roll's size is secret too.
+        size += len(roll.stub if isinstance(roll, HiddenRoll) else roll.receipt)
+        if size > _PAGE_BYTES:
+            return

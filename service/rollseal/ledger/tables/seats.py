@@ -1,64 +1,116 @@
 """A table as it is stored, and a member's seat at it. All of a table is one group."""
 
+import re
+
 from msgspec import Struct
 
-from rollseal.errors import ForbiddenError, NotFoundError, TokenMissingError
+from rollseal.errors import ForbiddenError, NoSuchTableError, NotFoundError, TokenMissingError
 from rollseal.ledger.tokens import matches
 from rollseal.rules.options import Options
 from rollseal.rules.ruleset import RuleSet
-from rollseal.store import Key, Store
-from rollseal.store.snapshot import Snapshot, snapshot
+from rollseal.stat_blocks import StatBlockReading
+from rollseal.store import Change, Key, Store
+from rollseal.store.snapshot import Snapshot, read_snapshot, snapshot
 
 GAME_MASTER_ID = "gm"
 GAME_MASTER_NAME = "Game master"
+INTENT = "intent"
+
+_TABLE_ID = re.compile(r"[0-9a-f]{32}")
 
 
-class TableLocks(Struct, frozen=True):
+class RaceLock(Struct, frozen=True, omit_defaults=True):
+    """A race that players may choose, with the `reading` of its stat block if it came from one."""
+
+    attributes: dict[str, str | None]
+    reading: StatBlockReading | None = None
+
+
+class TableLocks(Struct, frozen=True, omit_defaults=True):
     """What the game master has fixed for the players' characters; null is left free."""
 
     ruleset: str | RuleSet | None
     options: Options | None
     attributes: dict[str, str | None] | None
     max_attempts: int | None
+    races: dict[str, RaceLock] | None = None
 
 
-class Table(Struct, frozen=True):
+class Table(Struct, frozen=True, omit_defaults=True):
+    """Every call reads this, so the races, which can be large, are stored apart from `locks`."""
+
     name: str
     locks: TableLocks
+    payer: str | None = None  # the hash of the API key that made it
+    created: int | None = None  # in Unix seconds; format 1 did not say
 
 
 class Head(Struct, frozen=True):
-    """The end of the log. `largest` is the size of the largest record, which bounds a read."""
+    """The end of the log, and all else that wakes a waiting reader."""
 
     length: int = 0
     last_hash: str | None = None
     reveals: int = 0
-    largest: int = 1
+    largest: int = 1  # the size of the largest receipt, which bounds a read
+    changes: int = 0
 
 
 class Member(Struct, frozen=True):
-    """A removed player has no token, but keeps their name and attempts."""
+    """A removed player has no token, but keeps all else."""
 
     id: str
     name: str
     token_hash: str | None
-    attempts: int = 0
-    character: str | None = None  # the roll that this player's next character scraps
+    attempts: int = 0  # since the last reset
+    character: str | None = None  # the latest
+    earlier_characters: tuple[str, ...] = ()  # that stand because they were made final
+    extra_attempts: int = 0
+    secret: str | None = None  # a seat of format 1 gets one when it first asks for its commitment
+
+    @property
+    def characters(self) -> tuple[str, ...]:
+        return (*self.earlier_characters, *filter(None, [self.character]))
+
+    def attempts_left(self, locks: TableLocks) -> int | None:
+        if locks.max_attempts is None or self.id == GAME_MASTER_ID:
+            return None
+        return locks.max_attempts + self.extra_attempts - self.attempts
 
 
 class Seat(Struct, frozen=True):
     table_id: str
-    table: Table
+    table: Snapshot[Table]
     head: Snapshot[Head]
     member: Snapshot[Member]
+    intent: bytes | None  # rolls that are settled, but not yet in the log
 
     @property
     def is_game_master(self) -> bool:
         return self.member.value.id == GAME_MASTER_ID
 
+    @property
+    def locks(self) -> TableLocks:
+        return self.table.value.locks
+
+    @property
+    def payer(self) -> str | None:
+        return self.table.value.payer
+
     def require_game_master(self, deed: str) -> None:
         if not self.is_game_master:
             raise ForbiddenError(f"Only the game master may {deed}.")
+
+    def still_held(self, *, even_if_full: bool = False) -> Change:
+        """Goes with every write: the token still holds, and no roll has been settled since."""
+        group, name = self.member.key
+        return Change(
+            group, expect={name: self.member.text, INTENT: b""}, even_if_full=even_if_full
+        )
+
+    def announced(self, *, even_if_full: bool = False) -> list[Change]:
+        """Goes with a change that waiting readers should learn of."""
+        counted = self.head.changed(changes=self.head.value.changes + 1)
+        return [self.still_held(even_if_full=even_if_full), counted]
 
 
 def table_key(table_id: str, name: str) -> Key:
@@ -69,19 +121,22 @@ def member_key(table_id: str, member_id: str) -> Key:
     return table_key(table_id, f"member:{member_id}")
 
 
-def no_such_table() -> NotFoundError:
-    return NotFoundError("No table has this id. It may have expired or been deleted.")
+def no_such_table() -> NoSuchTableError:
+    return NoSuchTableError("No table has this id. It may have expired or been deleted.")
 
 
 def take_seat(store: Store, table_id: str, token: str | None) -> Seat:
     if token is None:
         raise TokenMissingError("Send a token of this table as `Authorization: Bearer TOKEN`.")
-    # A token starts with its member's id, so one read finds all three.
+    if not _TABLE_ID.fullmatch(table_id):
+        raise no_such_table()
+    # A token starts with its member's id, so one read finds everything.
     member_id = token.partition(".")[0]
     keys = (
         table_key(table_id, "table"),
         table_key(table_id, "head"),
         member_key(table_id, member_id),
+        table_key(table_id, INTENT),
     )
     texts = store.read(keys)
     table = snapshot(keys[0], texts[0], Table)
@@ -91,4 +146,17 @@ def take_seat(store: Store, table_id: str, token: str | None) -> Seat:
         raise no_such_table()
     if member is None or not matches(token, member.value.token_hash):
         raise ForbiddenError("This is not the token of a member of this table.")
-    return Seat(table_id, table.value, head, member)
+    return Seat(table_id, table, head, member, texts[3])
+
+
+def find_member(store: Store, table_id: str, member_id: str) -> Snapshot[Member] | None:
+    return read_snapshot(store, member_key(table_id, member_id), Member)
+
+
+def find_seated(
+    store: Store, table_id: str, player_id: str, field: str | None = None
+) -> Snapshot[Member]:
+    member = find_member(store, table_id, player_id)
+    if member is None or member.value.token_hash is None:
+        raise NotFoundError("No player at this table has this id.", field=field)
+    return member

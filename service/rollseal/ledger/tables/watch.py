@@ -4,7 +4,6 @@ import threading
 import time
 from weakref import WeakValueDictionary
 
-from rollseal.errors import StoreUnavailableError
 from rollseal.store import Key, Store
 
 _POLL_SECONDS = 0.03
@@ -42,10 +41,8 @@ class Watch:
 
     def _poll(self) -> None:
         watched = dict(self._changes)
-        try:
-            values = self._store.read([key for key, _ in watched])
-        except StoreUnavailableError:
-            values = [None] * len(watched)  # the readers find out for themselves
+        # Where the store is out, the readers find that out for themselves.
+        values = self._store.read_what_can_be([key for key, _ in watched])
         for ((key, seen), change), value in zip(watched.items(), values, strict=True):
             if value != seen or self._closed:
                 self._changes.pop((key, seen), None)

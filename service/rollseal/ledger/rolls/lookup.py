@@ -1,0 +1,34 @@
+"""Finding stored rolls, for a reader or for a retry."""
+
+from collections.abc import Sequence
+
+from rollseal.ledger.ledger import Caller, Ledger
+from rollseal.ledger.retries import RollRef
+from rollseal.ledger.rolls.answers import Roll, ShownRoll, amended
+from rollseal.ledger.rolls.records import find_record, read_records, record_key, table_of
+from rollseal.ledger.tables.seats import take_seat
+from rollseal.load.pacing import give_way
+
+
+def look_up(ledger: Ledger, caller: Caller, roll_id: str) -> ShownRoll:
+    table_id = table_of(roll_id)
+    seat = take_seat(ledger.store, table_id, caller.token) if table_id else None
+    return find_record(ledger.store, roll_id).value.shown_to(seat)
+
+
+def recall(ledger: Ledger, refs: Sequence[RollRef]) -> list[Roll]:
+    """The rolls as they were first answered."""
+    rolls = []
+    records = read_records(ledger.store, [record_key(ref.id) for ref in refs])
+    for ref, record in zip(refs, records, strict=True):
+        first = amended(
+            record.value.answer(),
+            hidden=ref.hidden,
+            superseded_by=ref.superseded_by,
+            final=ref.final,
+            reading=ref.reading or record.value.reading,
+            owner_token=ref.owner_token,
+        )
+        rolls.append(first)
+        give_way()
+    return rolls

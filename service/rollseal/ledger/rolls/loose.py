@@ -1,0 +1,40 @@
+"""Rolls away from any table. One write stores them, with whatever they follow from."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rollseal.ledger.ledger import Caller, Ledger
+from rollseal.ledger.rolls.answers import Roll
+from rollseal.ledger.rolls.lookup import recall
+from rollseal.ledger.rolls.plans import PlannedRoll
+from rollseal.ledger.rolls.signing import sign_roll
+from rollseal.ledger.transactions import Transaction, transact
+from rollseal.load.pacing import give_way
+from rollseal.store import Change
+
+
+def transact_loose(
+    ledger: Ledger, caller: Caller, tag: str, work: Callable[[Transaction], list[Roll]]
+) -> list[Roll]:
+    return transact(ledger.store, caller, tag, work, partial(recall, ledger))
+
+
+def roll_loose(
+    ledger: Ledger,
+    transaction: Transaction,
+    planned: Sequence[PlannedRoll],
+    amended: Sequence[Change] = (),
+    *,
+    is_new: bool = True,
+) -> list[Roll]:
+    transaction.reserve(sum([each.most_bytes() for each in planned]), is_new=is_new)
+    rolls: list[Roll] = []
+    records = []
+    for each in planned:
+        if rolls:
+            give_way()
+        roll, record = sign_roll(ledger, each.plan, each.roll(ledger.issuer), each.owner_token)
+        rolls.append(roll)
+        records.append(record)
+    transaction.write([each.ref() for each in planned], [*records, *amended])
+    return rolls

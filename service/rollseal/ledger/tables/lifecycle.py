@@ -1,0 +1,129 @@
+"""Making a table, looking at it, and deleting it."""
+
+import time
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from rollseal.dice.stream import fresh_seed
+from rollseal.ledger.ledger import Caller, Ledger
+from rollseal.ledger.rolls.inputs import Rules
+from rollseal.ledger.tables.intents import game_masters_seat, settled_seat, transact_at
+from rollseal.ledger.tables.locks import RACES, Races, read_locks, read_races, with_races
+from rollseal.ledger.tables.members import ROSTER, Player, Roster, new_member, players_of, seated
+from rollseal.ledger.tables.seats import (
+    GAME_MASTER_ID,
+    GAME_MASTER_NAME,
+    Head,
+    Seat,
+    Table,
+    TableLocks,
+    member_key,
+    no_such_table,
+)
+from rollseal.ledger.tokens import new_id
+from rollseal.ledger.transactions import Transaction, transact
+from rollseal.receipts.encoding import sha256_hex
+from rollseal.stat_blocks import StatBlockReading
+from rollseal.store import Change, footprint
+from rollseal.store.snapshot import encode
+
+
+class NewTable(Struct, frozen=True, omit_defaults=True):
+    """Keep `gm_token`: it is stored only as a hash, and cannot be shown again."""
+
+    id: str
+    name: str
+    locks: TableLocks
+    gm_token: str
+    reading: StatBlockReading | None = None
+
+
+class TableView(Struct, frozen=True, kw_only=True):
+    """`you` is the member whose token was sent; the game master's id is `gm`.
+
+    `commitment` is for your next fair roll. The table `expires` then, in Unix seconds, unless
+    someone rolls. `changes` is as in the log.
+    """
+
+    id: str
+    name: str
+    locks: TableLocks
+    length: int
+    changes: int
+    expires: int
+    commitment: str
+    you: Player
+    players: tuple[Player, ...]
+
+
+def create_table(
+    ledger: Ledger,
+    caller: Caller,
+    name: str,
+    rules: Rules,
+    races: Mapping[str, Rules] | None,
+    max_attempts: int | None,
+) -> NewTable:
+    locks, known = read_locks(rules, races, max_attempts)
+
+    def work(transaction: Transaction) -> NewTable:
+        table_id = new_id(transaction.tag)
+        member, token = new_member(GAME_MASTER_ID, GAME_MASTER_NAME)
+        group, game_master = member_key(table_id, GAME_MASTER_ID)
+        values = {
+            "table": encode(Table(name, locks, caller.charges.key_hash, int(time.time()))),
+            "head": encode(Head()),
+            ROSTER: encode(Roster()),
+            game_master: encode(member),
+        }
+        if known != Races():
+            values[RACES] = encode(known)
+        added = [Change(group, values, keep_for=ledger.keep_for)]
+        transaction.reserve(footprint(added), is_new=True)
+        table = NewTable(table_id, name, with_races(locks, known), token, known.reading)
+        transaction.write(table, added)
+        return table
+
+    def unless_deleted(table: NewTable) -> NewTable:
+        _expiry(ledger, table.id)
+        return table
+
+    return transact(ledger.store, caller, caller.new_tag(), work, unless_deleted)
+
+
+def view_table(ledger: Ledger, caller: Caller, table_id: str) -> TableView:
+    seat, secret = _seat_with_secret(ledger, caller, table_id)
+    you, *players = players_of(ledger, seat, [seat.member.value, *seated(ledger, seat)])
+    return TableView(
+        id=table_id,
+        name=seat.table.value.name,
+        locks=with_races(seat.locks, read_races(ledger, seat)),
+        length=seat.head.value.length,
+        changes=seat.head.value.changes,
+        expires=_expiry(ledger, table_id),
+        commitment=sha256_hex(secret),
+        you=you,
+        players=tuple(players),
+    )
+
+
+def delete_table(ledger: Ledger, caller: Caller, table_id: str) -> None:
+    def work(transaction: Transaction) -> None:
+        seat = game_masters_seat(ledger, caller, table_id, "delete the table")
+        transaction.write(None, [seat.still_held(), Change(seat.head.key[0], delete=True)])
+
+    transact_at(ledger, caller, table_id, work)
+
+
+def _seat_with_secret(ledger: Ledger, caller: Caller, table_id: str) -> tuple[Seat, str]:
+    while (secret := (seat := settled_seat(ledger, caller, table_id)).member.value.secret) is None:
+        ledger.store.write([seat.member.changed(secret=fresh_seed())])
+    return seat, secret
+
+
+def _expiry(ledger: Ledger, table_id: str) -> int:
+    expires = ledger.store.expiry(member_key(table_id, GAME_MASTER_ID)[0])
+    if expires is None:
+        raise no_such_table()
+    return round(expires)
