@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import rollseal
+from tests.support.redis_cluster import redis_cluster
 from tests.support.servers import RedisServer, Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -16,6 +17,10 @@ settings.load_profile("seeded")
 
 # Long jobs start first, so that no worker is left alone with one at the end.
 LONGEST_FIRST = ("deploy", "contract", "web", "faults", "clients", "upgrade", "store", "tables")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cluster", action="store_true", help="run the Redis cases on a cluster")
 
 
 def pytest_sessionstart():
@@ -58,12 +63,19 @@ def redis_server(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    with redis_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
 @pytest.fixture(scope="session", params=["sqlite", "redis"])
 def store_settings(request):
     """Runs a test once on each store."""
     if request.param == "sqlite":
         return {}
-    return {"redis_url": request.getfixturevalue("redis_server").url}
+    redis = "cluster" if request.config.getoption("cluster") else "redis_server"
+    return {"redis_url": request.getfixturevalue(redis).url}
 
 
 @pytest.fixture(scope="session")
