@@ -1,4 +1,4 @@
-"""Chooses the store and wires the service up."""
+"""Wires the service up."""
 
 from functools import partial
 
@@ -17,17 +17,7 @@ from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import ShownRoll
 from rollseal.ledger.rolls.dice import look_up
 from rollseal.load.charges import Limits
-from rollseal.store import Store
-from rollseal.store.redis_backend import RedisBackend
-from rollseal.store.redis_url import connection_pool
-from rollseal.store.sqlite_backend import SqliteBackend
-
-
-def open_store(settings: Settings) -> Store:
-    if settings.redis_url is None:
-        return Store(SqliteBackend(settings.database))
-    pool = connection_pool(settings.redis_url, settings.redis_password)
-    return Store(RedisBackend(pool, settings.redis_replicas))
+from rollseal.store.opening import open_store
 
 
 def create_app(settings: Settings) -> Flask:

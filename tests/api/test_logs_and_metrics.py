@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.servers import Service, eventually
+from tests.support.servers import RedisServer, Service, eventually
 
 
 def samples(service):
@@ -65,3 +65,21 @@ def test_metrics_and_workers_outlive_a_cleared_scratch_folder(tmp_path):
             for _ in range(10):
                 service.api.roll()
             eventually(lambda: rolls_counted() == 10)
+
+
+def test_metrics_say_how_full_the_store_is_and_outlive_it(tmp_path):
+    def gauges():
+        return {each.name: each.value for each in samples(service) if "_store_" in each.name}
+
+    with (
+        RedisServer(tmp_path / "redis", "--maxmemory", "50000000") as redis,
+        Service(tmp_path, redis_url=redis.url) as service,
+    ):
+        before = gauges()
+        assert before["rollseal_store_size_bytes"] == 50_000_000
+        redis.client.set("ballast", bytes(10_000_000))
+        used = "rollseal_store_used_bytes"
+        eventually(lambda: gauges()[used] > before[used] + 9_000_000)
+        service.api.roll()
+        redis.kill()
+        assert "rollseal_rolls_total" in {each.name for each in samples(service)}

@@ -7,7 +7,11 @@ from pathlib import Path
 
 import prometheus_client as prometheus
 from prometheus_client import values
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from rollseal.store import Room
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -67,9 +71,24 @@ def record(requests: Iterable[tuple[str, int, float]]) -> None:
     _unrecorded_rolls = 0
 
 
-def exposition() -> bytes:
-    registry = _meters().registry
+def exposition(room: Room | None) -> bytes:
+    """`room` is None until the store has been reached."""
+    meters, scraped = _meters(), prometheus.CollectorRegistry()
     if _SHARED_FOLDER:
-        registry = prometheus.CollectorRegistry()
-        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return prometheus.generate_latest(registry)
+        MultiProcessCollector(scraped)  # type: ignore[no-untyped-call]
+    else:
+        scraped.register(meters.registry)
+    if room:
+        scraped.register(_Fullness(room))
+    return prometheus.generate_latest(scraped)
+
+
+class _Fullness(Collector):
+    """Read at each scrape, as it is the same for every worker."""
+
+    def __init__(self, room: Room) -> None:
+        self._room = room
+
+    def collect(self) -> Iterable[GaugeMetricFamily]:
+        yield GaugeMetricFamily("rollseal_store_used_bytes", "Room taken.", self._room.used)
+        yield GaugeMetricFamily("rollseal_store_size_bytes", "Room in all.", self._room.size)

@@ -90,15 +90,6 @@ def as_response(problem: Problem) -> Response:
     return Response(msgspec.json.encode(problem), problem.status, content_type=MEDIA_TYPE)
 
 
-def refuse(error: errors.RollsealError | HTTPException) -> Response:
-    response = as_response(problem_of(error))
-    response.headers.update(headers_of(error))
-    return response
-
-
-refuse_http = refuse
-
-
 def _allowed(error: MethodNotAllowed) -> str:
     return ", ".join(sorted(error.valid_methods or ()))
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 from rollseal.api import metrics
 from rollseal.api.blueprint import Blueprint
 from rollseal.api.call import Call
+from rollseal.errors import StoreUnavailableError
 
 routes = Blueprint("Operations", "Probes and metrics.")
 
@@ -40,4 +41,8 @@ def get_readiness(call: Call) -> Health:
 @routes.endpoint("GET /metrics", reply=None, metered=False, replies={200: _METRICS})
 def get_metrics(call: Call) -> Response:
     """Metrics, summed over all workers"""
-    return Response(metrics.exposition(), content_type=metrics.MEDIA_TYPE)
+    try:
+        room = call.ledger.store.room()
+    except StoreUnavailableError:
+        room = None
+    return Response(metrics.exposition(room), content_type=metrics.MEDIA_TYPE)
