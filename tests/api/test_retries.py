@@ -82,6 +82,6 @@ def test_no_token_or_key_is_stored_in_the_clear(service, store_settings, request
     rolled = service.api.character(key=key)
     folder = request.getfixturevalue("redis_server").folder if store_settings else service.folder
     stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-    assert rolled["id"].encode() in stored
+    assert rolled["id"][4:].encode() in stored
     assert rolled["owner_token"].encode() not in stored
     assert key.encode() not in stored

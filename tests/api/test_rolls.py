@@ -24,7 +24,7 @@ def test_a_stock_library_verifies_a_receipt(api):
     assert jwt.get_unverified_header(roll["receipt"])["typ"] == "rollseal+jwt"
     assert stock_verify(api, roll["receipt"]) == {
         "v": 1,
-            "engine": 2,
+        "engine": 2,
         "iss": "rollseal",
         "jti": roll["id"],
         "iat": roll["created"],
@@ -62,7 +62,16 @@ def test_another_replica_finds_and_verifies_a_roll(api, replica):
 
 def test_a_bad_receipt_gets_a_verdict_and_no_claims(api):
     answer = api.verify(api.roll()["receipt"][:-4] + "AAAA")
-    assert (answer["verdict"], answer.keys()) == ("invalid", {"verdict", "reason"})
+    assert (answer["verdict"], answer.keys()) == (
+        "invalid",
+        {"verdict", "reason", "cause", "receipt"},
+    )
+
+
+def test_the_packed_receipt_is_the_same_signed_bytes_in_few_characters(api):
+    for roll, most in ((api.roll("1d20+5"), 300), (api.character(), 800)):
+        assert len(roll["packed"]) < most
+        assert api.verify(roll["packed"])["receipt"] == roll["receipt"]
 
 
 def test_an_unknown_id_is_not_found(api):

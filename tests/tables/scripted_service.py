@@ -17,7 +17,11 @@ FOLDER = Path(os.environ["ROLLSEAL_DATA_DIR"])
 
 def scripted(roll, height_of):
     def slowly(order, dice):
+        from flask import has_request_context  # only now, once gevent has patched the worker
+
         result = roll(order, dice)
+        if not has_request_context():  # the spec's examples, as a worker starts
+            return result
         with (FOLDER / "drawn").open("a") as drawn:
             print(result.text, file=drawn)
         if (FOLDER / "kill").exists():

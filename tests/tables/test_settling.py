@@ -110,7 +110,7 @@ def test_whoever_comes_next_logs_the_roll_of_a_dead_worker(scripted, gm, ana, de
     first = ana.character()
     die_between_the_writes(scripted, ana.character)
     [lost] = drawn(scripted) - {first["result"]["text"]}
-    gm = gm.on(scripted[1])
+    gm.url = scripted[1].url
     {"roll": gm.roll, "seat": partial(gm.seat, "Bo"), "view": gm.view, "export": gm.export}[deed]()
 
     scrapped, second, *_ = gm.log()

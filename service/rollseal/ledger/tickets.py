@@ -80,7 +80,7 @@ class CharacterTicket(Ticket, frozen=True, kw_only=True, omit_defaults=True, tag
 AnyTicket = RollTicket | CharacterTicket
 
 
-class _Record(Struct, frozen=True, omit_defaults=True):
+class TicketRecord(Struct, frozen=True, omit_defaults=True):
     ticket: str
     secret: str
     roll_id: str  # fixed now, so that a store restored from backup gives the same id too
@@ -115,7 +115,7 @@ def issue_ticket(
         request=order.request,  # type: ignore[arg-type]  # `kind` was chosen to match it
     )
     reading = order.reading if isinstance(order, CharacterOrder) else None
-    record = _Record(ledger.sign(claims), secret, new_id(), reading=reading)
+    record = TicketRecord(ledger.sign(claims), secret, new_id(), reading=reading)
     group, name = _key(claims.jti)
     # It is kept past its expiry, so that it can say that it has expired.
     added = [Change(group, {name: encode(record)}, keep_for=life + ledger.keep_for)]
@@ -172,8 +172,8 @@ def _key(ticket_id: str) -> Key:
     return f"ticket:{ticket_id}", ""
 
 
-def _find(ledger: Ledger, ticket_id: str) -> tuple[Snapshot[_Record], AnyTicketClaims]:
-    record = read_snapshot(ledger.store, _key(ticket_id), _Record)
+def _find(ledger: Ledger, ticket_id: str) -> tuple[Snapshot[TicketRecord], AnyTicketClaims]:
+    record = read_snapshot(ledger.store, _key(ticket_id), TicketRecord)
     if record is None:
         raise _no_such_ticket()
     return record, TICKETS.trusted(record.value.ticket)
@@ -183,11 +183,11 @@ def _no_such_ticket() -> NotFoundError:
     return NotFoundError("No ticket has this id.")
 
 
-def _roll_of(ledger: Ledger, record: _Record) -> Roll:
+def _roll_of(ledger: Ledger, record: TicketRecord) -> Roll:
     return find_record(ledger.store, record.roll_id).value.answer()
 
 
-def _why_void(ledger: Ledger, record: _Record, issued: AnyTicketClaims) -> str | None:
+def _why_void(ledger: Ledger, record: TicketRecord, issued: AnyTicketClaims) -> str | None:
     if time.time() >= issued.exp:
         return "This ticket has expired."
     if reading_has_changed(issued.request, issued.engine):
@@ -216,7 +216,7 @@ def _order_of(issued: AnyTicketClaims) -> Order:
     return reorder_character(issued.request)
 
 
-def _shown(record: _Record, issued: AnyTicketClaims) -> AnyTicket:
+def _shown(record: TicketRecord, issued: AnyTicketClaims) -> AnyTicket:
     kind = RollTicket if isinstance(issued, RollTicketClaims) else CharacterTicket
     ticket = kind(
         id=issued.jti,
