@@ -15,7 +15,7 @@ from rollseal.errors import RollsealError
 from rollseal.ledger.key_file import LiveKeys
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import ShownRoll
-from rollseal.ledger.rolls.dice import look_up
+from rollseal.ledger.rolls.lookup import look_up
 from rollseal.load.charges import Limits
 from rollseal.store.opening import open_store
 
@@ -60,5 +60,6 @@ def _charge(service: Service) -> None:
 
 
 def _look_up_for_page(service: Service, roll_id: str) -> ShownRoll:
-    _charge(service)
-    return look_up(service.ledger, Caller(), roll_id)
+    call = Call(service, request.environ)
+    call.charge()
+    return look_up(service.ledger, Caller(None, call.caller.charges), roll_id)

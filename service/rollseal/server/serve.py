@@ -61,6 +61,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> object:
+        gc.disable()  # what start-up makes is there to stay
         # Only now, in a worker that gevent has patched, so that the app's locks cooperate.
         from rollseal.app import create_app
 
@@ -71,6 +72,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             sys.exit(Arbiter.WORKER_BOOT_ERROR)  # stops the whole server
         gc.freeze()  # spares later collections the walk over all that start-up made
         gc.set_threshold(_OBJECTS_A_COLLECTION)
+        gc.enable()
         return app
 
 
@@ -118,6 +120,7 @@ def prepare_in_child(settings: Settings) -> None:
 
 
 def _prepare_or_complain(settings: Settings, sender: Connection) -> None:
+    gc.disable()  # this process is about to end
     from rollseal.server.startup import prepare
 
     try:
