@@ -7,6 +7,7 @@ COPY requirements.txt ./
 RUN /opt/rollseal/bin/pip install --no-cache-dir --only-binary :all: --requirement requirements.txt
 COPY pyproject.toml README.md ./
 COPY service service
+COPY clients clients
 RUN /opt/rollseal/bin/pip install --no-cache-dir --no-deps . \
     && /opt/rollseal/bin/pip check \
     && /opt/rollseal/bin/pip uninstall --yes pip setuptools

@@ -34,12 +34,12 @@ class Proxies(Struct, frozen=True, cache_hash=True):
         return caller[:_SUBSCRIBER_BYTES].hex()
 
     def _forwarded(self, hops: list[str], real: str | None) -> bytes | None:
-        if self.count is None:
-            for hop in reversed(hops):
-                if not (caller := _packed(hop)) or not _is_proxy(caller, self):
-                    break
-        else:
-            caller = _packed(hops[-self.count]) if 0 < self.count <= len(hops) else None
+        if self.count is not None and self.count != 1:
+            return _packed(hops[-self.count]) if 0 < self.count <= len(hops) else None
+        for hop in reversed(hops):
+            caller = _packed(hop)
+            if self.count or not caller or not _is_proxy(caller, self):
+                break
         # An nginx that sets only X-Real-IP passes on the caller's own X-Forwarded-For, and other
         # proxies do the reverse. So where the two disagree, either may be forged.
         if real and _packed(real) not in (caller, _packed(hops[-1])):
