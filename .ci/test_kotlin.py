@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.contract import test_answers
 from tests.contract.document import OPERATIONS
 from tests.contract.scene import TWO_LOW, Checked, Scene, operation_of
 from tests.support.servers import Service
@@ -102,8 +103,7 @@ def test_real_answers_decode_with_nothing_lost(round_trip, url):
     api.verify("no receipt")
     api.post("/v1/odds", ROLLS[4], 200)
     api.roll("2d", expect=422)
-    scene = Scene(api)
-    api.holding(scene.player["token"]).get(f"/v1/receipts/{scene.hidden_roll['id']}")
+    test_answers.test_a_mixed_party_that_rolls_fairly(api)
 
     for (_, sent), decoded in zip(answers, round_trip(answers), strict=True):
         assert without_nulls(decoded) == without_nulls(sent)

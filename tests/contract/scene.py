@@ -55,8 +55,14 @@ class Scene:
     def hidden_roll(self):
         return self.game_master.roll(table=self.table["id"], hidden=True)
 
+    @cached_property
+    def seated_character(self):
+        return self.game_master.character(table=self.table["id"])
+
     def path_values(self, path):
         """A real value for each parameter of a path."""
+        if path.endswith("/final"):
+            return {"id": self.seated_character["id"]}
         real = {
             "/characters/{id}": lambda: self.character["id"],
             "/receipts/{id}": lambda: self.character["id"],
@@ -79,6 +85,6 @@ class Scene:
 
     def send(self, operation, body=None, **options):
         """Calls an operation on real things, as the game master if it needs a member."""
-        caller = self.game_master if "security" in operation.details else self.api
         path = operation.path.format(**self.path_values(operation.path))
+        caller = self.game_master if "table" in vars(self) else self.api
         return caller.send(operation.method, path, body, params=operation.query, **options)

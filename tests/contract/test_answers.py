@@ -108,6 +108,32 @@ def test_a_table_as_a_player_sees_it(api):
     assert player.send("GET", f"{path}/export?format=csv").ok
 
 
+def test_a_mixed_party_that_rolls_fairly(api):
+    races = {"Human": {}, "Ogre": {"stat_block": "Ogre: I.Q. 2, P.S. 4D6+4"}}
+    table = api.post("/v1/tables", {"name": "Friday night", "races": races, "max_attempts": 3})
+    path, game_master = f"/v1/tables/{table['id']}", api.holding(table["gm_token"])
+    seat = game_master.post(f"{path}/players", {"name": "Ana"})
+    player = api.holding(seat["token"])
+
+    def fairly(member):
+        commitment = member.get(path)["commitment"]
+        return {"table": table["id"], "nonce": uuid.uuid4().hex, "commitment": commitment}
+
+    stale = fairly(player)
+    player.roll("1d20", hidden=True, **stale)
+    player.roll("1d20", expect=409, **stale)
+    player.post("/v1/batch", {"requests": [{"notation": "1d6"}] * 2, **fairly(player)})
+    ogre = game_master.character(race="Ogre", **{"for": seat["id"]}, **fairly(game_master))
+    game_master.post(f"/v1/characters/{ogre['id']}/final")
+
+    expect = {"table": table["id"], "player": "Ana", "fair": True}
+    assert api.verify(ogre["packed"], expect=expect)["accepted"]
+    assert api.verify(ogre["receipt"], expect=expect | {"player": "Bo"})["unmet"] == ["player"]
+    assert player.get(path)["you"]["characters"] == [ogre["id"]]
+    stranger = api.holding(game_master.post(f"{path}/players", {"name": "Bo"})["token"])
+    assert stranger.get(f"{path}/rolls?before=3")["rolls"][0]["kind"] == "hidden"
+
+
 @pytest.mark.parametrize("id", WITH_BODY)
 def test_refusals_of_a_body(scene, id):
     operation, json = OPERATIONS[id], {"Content-Type": "application/json"}

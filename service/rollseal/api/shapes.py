@@ -19,6 +19,7 @@ from rollseal.ledger.rolls.answers import (
     Roll,
     ShownRoll,
 )
+from rollseal.ledger.tables.seats import RaceLock
 from rollseal.ledger.tickets import AnyTicket, Ticket
 from rollseal.receipts.causes import Cause
 from rollseal.receipts.claims import Approver, Claims, Context, Origin
@@ -58,6 +59,7 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "Variables": (Variables, f"Up to {MAX_MAP_ENTRIES} numbers or texts, by name in the notation."),
     "Race": (dict[str, str | int | None], "By attribute: dice, a fixed score, or null for none."),
     "RaceAsRead": (dict[str, str | None], "By attribute: normalised dice, or null for none."),
+    "RaceLocks": (dict[str, RaceLock], "The races that players choose from, by name."),
     "Dialect": (Literal[DIALECTS], "Whose dice notation this is."),
     "Origin": (Origin, "Who chose the seed. A `caller` could choose the result too."),
     "Verdict": (Verdict, "`seeded` is sound, but its caller chose the seed."),

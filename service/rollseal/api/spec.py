@@ -85,7 +85,17 @@ def _describe_field(_: object, field: fields.Field[Any], ret: dict[str, Any]) ->
     if not isinstance(field, Read):
         return {}
     ret.pop("type", None)
-    return nullable(field.json_schema) if field.allow_none else field.json_schema
+    schema = ref(_name_of(type(field))) if _is_map(type(field)) else field.json_schema
+    return nullable(schema) if field.allow_none else schema
+
+
+def _is_map(field: type[Read]) -> bool:
+    """A map gets a name of its own, as in shapes.py."""
+    return bool(getattr(field, "json_schema", {}).get("type") == "object")
+
+
+def _name_of(field: type[Read]) -> str:
+    return field.__name__.lstrip("_")
 
 
 def _add_schemas(spec: Any) -> None:
@@ -110,6 +120,9 @@ def _add_schemas(spec: Any) -> None:
             spec.schema(name, {"description": inspect.getdoc(body)}, schema=body)
         elif isinstance(body, schemas.DiceOrCharacter):
             spec.schema(body.name, body.definition)
+        elif isinstance(body, type) and issubclass(body, Read) and _is_map(body):
+            description = {"description": f"{_name_of(body)}, each under its name."}
+            spec.schema(_name_of(body), description | body.json_schema)
 
 
 def _is_body(name: str, schema: type[Schema]) -> bool:
