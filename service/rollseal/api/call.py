@@ -16,20 +16,11 @@ IDEMPOTENCY_KEY = re.compile(r"[!-~]{20,200}")
 _LEAST_VARIETY = 5
 
 
-class Service(Struct):
+class Service(Struct, frozen=True):
     """What the routes are wired to."""
 
     ledger: Ledger
-    limits: Limits = None  # type: ignore[assignment]
-    # These go once app.py builds Limits.
-    rate_limit: object = None
-    api_key_hashes: object = None
-    trusted_proxies: object = None
-
-    def __post_init__(self) -> None:
-        from rollseal.config import read_settings
-
-        self.limits = self.limits or Limits(self.ledger.store, read_settings())
+    limits: Limits
 
 
 class Call:
@@ -45,7 +36,7 @@ class Call:
         else:
             self._api_key = None
             self._charges = Charges(limits, limits.proxies.caller_of(environ))
-        self.caller = Caller(_bearer_token(environ), charges=self._charges)
+        self.caller = Caller(_bearer_token(environ), self._charges)
 
     def charge(self, cost: int = 1) -> None:
         self._charges.charge(cost)
@@ -77,7 +68,7 @@ class Call:
             )
         token = self.caller.token
         retry = Retry((key, self._api_key, token), (self._environ["PATH_INFO"], body), answer_shape)
-        self.caller = Caller(token, retry=retry, charges=self._charges)
+        self.caller = Caller(token, self._charges, retry)
 
 
 def _bearer_token(environ: WSGIEnvironment) -> str | None:

@@ -55,8 +55,6 @@ class Allowances:
         self._meter = Meter(store, "bytes", _DAY_SECONDS)
 
     def has_room(self, fullest: float = FULLEST_WITHOUT_KEY) -> bool:
-        if not hasattr(self._store, "room"):
-            return True
         room = self._store.room()
         return room.used < room.size * fullest
 
@@ -71,7 +69,7 @@ class Allowances:
     def reserve(self, most: int, payers: tuple[Payer, ...]) -> Reservation:
         """Every payer must have room for `most` bytes."""
         reservation = Reservation(most)
-        for account, allowance in payers if hasattr(self._store, "room") else ():
+        for account, allowance in payers:
             allowed = allowance.size or int(allowance.share * self._store.room().size)
             lease, limit = self._meter.lease(account), int(allowed * (1 - _KEPT_FOR_CREDIT))
             if not lease.hold(most, limit):

@@ -113,6 +113,3 @@ class Charges(Struct, gc=False):
         if site := site_of(self.account):
             return own, (site, limits.of_address.times(_ALLOWANCES_A_SITE))
         return (own,)
-
-    def owe_for(self, changes: object) -> None:
-        """Goes once the ledger reserves."""
