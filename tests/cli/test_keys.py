@@ -4,6 +4,8 @@ import shutil
 import jwt
 import pytest
 
+from rollseal.ledger.key_file import read_keyring, write_keyring
+from tests.support.receipts import dice_claims, signed
 from tests.support.servers import Service, eventually, free_port
 from tests.support.terminal import rollseal
 
@@ -98,3 +100,12 @@ def test_a_named_key_file_that_is_missing_stops_the_start(tmp_path):
     missing = tmp_path / "missing.json"
     complaint = rollseal("serve", data_dir=tmp_path, key_file=missing, expect=2)
     assert ("does not exist" in complaint, missing.exists()) == (True, False)
+
+
+def test_a_replica_reads_its_key_file_again_for_a_key_that_it_does_not_know(tmp_path, key_file):
+    with Service(tmp_path, key_file=key_file) as service:
+        keyring = read_keyring(key_file)
+        for _ in range(3):  # far quicker than it looks at the file by itself
+            write_keyring(key_file, keyring := keyring.rotated(now=1).activated())
+            receipt = signed(dice_claims(), keyring=keyring)
+            assert service.api.verify(receipt)["verdict"] == "genuine"

@@ -67,3 +67,22 @@ def test_rules_come_from_options_or_a_file(tmp_path):
 def test_bad_input_gets_one_clear_line(arguments, cause):
     [line] = rollseal(*arguments, expect=2).splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("-1d4", "--seed", 42),
+        ("--seed", 42, "-d4"),
+        ("--seed=42", "--", "-1d4"),
+        (0, "-1d4", "--seed=42"),
+    ],
+    ids=str,
+)
+def test_a_roll_may_start_with_a_minus(arguments):
+    assert rollseal("roll", *arguments).endswith("d4 [1] = -1\nSeed: 42\n")
+
+
+def test_a_character_leaves_as_a_file_to_import():
+    core = json.loads(rollseal("character", "--export", "roll20", "--seed", 42))["core"]
+    assert core["iq"] == scores("--seed", 42)["IQ"]

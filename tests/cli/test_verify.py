@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.tables import GameMaster
 from tests.support.terminal import rollseal
 
 
@@ -85,3 +86,22 @@ def test_a_callers_text_cannot_steer_the_terminal(api, keys):
     printed = rollseal("verify", roll["receipt"], keys, expect=3)
     assert not {"\x1b", "\x9b"} & set(printed)
     assert "\ngenuine" not in printed
+
+
+def test_a_link_or_a_chat_line_is_no_file_name(api, keys):
+    roll = api.roll()
+    for text in (f"{api.url}/verify#{roll['packed']}", f"I rolled “{roll['packed']}” today"):
+        assert roll["id"] in rollseal("verify", text, keys)
+
+
+def test_expectations_come_as_pairs_as_json_or_in_a_file(api, keys, tmp_path):
+    table = GameMaster(api)
+    command = "verify", table.seat("007").roll("1d20")["receipt"], keys
+    (tmp_path / "ours.json").write_text(json.dumps({"table": table.table}))
+    ours = f"--expect={tmp_path / 'ours.json'}"
+    more = "--expect=player=007", '--expect={"request": {"notation": "d20"}}'
+    assert rollseal(*command, ours, *more).startswith("accepted\ngenuine")
+    refusal = rollseal(*command, ours, "--expect=player=Bo", "--expect=fair=True", expect=4)
+    assert refusal.startswith("not accepted: unmet are player, fair.")
+    assert "table or ticket" in rollseal(*command, *more, expect=2)
+    assert "each name once" in rollseal(*command, ours, "--expect=table=another", expect=2)

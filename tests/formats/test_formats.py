@@ -30,7 +30,7 @@ def reopened(request, saved, tmp_path):
         if request.param == "redis":
             shutil.copy(saved / "dump.rdb", tmp_path)
             redis = running.enter_context(RedisServer(tmp_path, "--appendonly", "no"))
-            settings["redis_url"] = redis.url
+            settings = {"redis_url": redis.url, "redis_accept_loss": "yes"}
         else:
             database = gzip.decompress((saved / "rollseal.sqlite3.gz").read_bytes())
             (tmp_path / "rollseal.sqlite3").write_bytes(database)

@@ -2,44 +2,15 @@ import base64
 import json
 
 import jwt
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import rollseal
-from rollseal.dice.stream import Stream
 from rollseal.errors import InvalidRequestError
-from rollseal.receipts.claims import RollClaims
-from rollseal.receipts.jws import Signer
 from rollseal.receipts.keyring import Keyring
-from rollseal.rules.orders import order_dice
-
-KEYRING = Keyring.make(now=0)
-
-
-def published(keyring=KEYRING):
-    return msgspec.json.decode(msgspec.json.encode(keyring.public()))
-
-
-def claims_of(notation="1d100", origin="server", seed="42"):
-    order = order_dice(notation)
-    return RollClaims(
-        v=1,
-        iss="rollseal",
-        iat=1,
-        jti="1",
-        origin=origin,
-        seed=seed,
-        context={},
-        request=order.request,
-        result=order.roll(Stream(seed)),
-    )
-
-
-def signed(claims, purpose="genuine", keyring=KEYRING):
-    return Signer(keyring.active(purpose)).sign(claims)
+from tests.support.receipts import KEYRING, dice_claims, published, signed
 
 
 def refusal(receipt, keys=None):
@@ -52,25 +23,25 @@ def part(value):
     return base64.urlsafe_b64encode(json.dumps(value).encode()).rstrip(b"=").decode()
 
 
-RECEIPT = signed(claims_of())
+RECEIPT = signed(dice_claims())
 
 
 def test_a_receipt_is_genuine_or_seeded_by_its_origin():
-    assert rollseal.verify(RECEIPT, published()).claims == claims_of()
+    assert rollseal.verify(RECEIPT, published()).claims == dice_claims()
     assert rollseal.verify(RECEIPT, published()).verdict == "genuine"
-    seeded = signed(claims_of(origin="caller"), "seeded")
+    seeded = signed(dice_claims(origin="caller"), "seeded")
     assert rollseal.verify(seeded, published()).verdict == "seeded"
 
 
 def test_the_genuine_keys_alone_reject_a_seeded_roll():
     jwks = published()["genuine"]
     assert rollseal.verify(RECEIPT, jwks).verdict == "genuine"
-    assert "/v1/keys" in refusal(signed(claims_of(origin="caller"), "seeded"), jwks)
+    assert "/v1/keys" in refusal(signed(dice_claims(origin="caller"), "seeded"), jwks)
 
 
 def test_the_key_must_fit_the_origin():
-    assert "the seeded key signed it" in refusal(signed(claims_of(), "seeded"))
-    assert "the genuine key signed it" in refusal(signed(claims_of(origin="caller")))
+    assert "the seeded key signed it" in refusal(signed(dice_claims(), "seeded"))
+    assert "the genuine key signed it" in refusal(signed(dice_claims(origin="caller")))
 
 
 def test_an_edited_claim_breaks_the_signature():
@@ -81,7 +52,7 @@ def test_an_edited_claim_breaks_the_signature():
 
 
 def test_a_signed_result_that_the_seed_does_not_give_is_invalid():
-    claims = claims_of()
+    claims = dice_claims()
     forged = replace(claims, result=replace(claims.result, total=100))
     assert "another result" in refusal(signed(forged))
 
@@ -93,7 +64,7 @@ def test_no_other_algorithm_is_read(algorithm):
 
 
 def test_a_strangers_key_is_unknown():
-    assert "not in the key set" in refusal(signed(claims_of(), keyring=Keyring.make(now=0)))
+    assert "not in the key set" in refusal(signed(dice_claims(), keyring=Keyring.make(now=0)))
 
 
 @given(place=st.integers(0, len(RECEIPT) - 1), character=st.sampled_from("Aa0-_.=+/é"))
@@ -126,7 +97,7 @@ def test_what_is_no_key_set_is_an_error_and_not_a_verdict(keys):
 
 
 def test_only_a_genuine_verdict_is_true():
-    genuine, seeded = signed(claims_of()), signed(claims_of(origin="caller"), "seeded")
+    genuine, seeded = signed(dice_claims()), signed(dice_claims(origin="caller"), "seeded")
     verdicts = [rollseal.verify(each, published()) for each in (genuine, seeded, genuine[:-9])]
     assert [(each.verdict, bool(each)) for each in verdicts] == [
         ("genuine", True),
@@ -137,4 +108,26 @@ def test_only_a_genuine_verdict_is_true():
 
 @pytest.mark.parametrize("form", ["\u201c{}\u201d", "\u2018{}\u2019", "<{}>"])
 def test_the_quotes_of_a_mail_program_are_no_forgery(form):
-    assert rollseal.verify(form.format(signed(claims_of())), published()).verdict == "genuine"
+    assert rollseal.verify(form.format(signed(dice_claims())), published()).verdict == "genuine"
+
+
+def test_a_verdict_names_its_cause_and_the_receipt_that_it_found():
+    revoked = published(KEYRING.revoked(KEYRING.active("genuine").kid, now=2))
+    wrong_total = replace(dice_claims(), result=replace(dice_claims().result, total=0))
+    for receipt, keys, cause in (
+        (RECEIPT, published(), None),
+        (RECEIPT[:-9], published(), "altered"),
+        (RECEIPT, published(Keyring.make(now=0)), "unknown-key"),
+        (RECEIPT, revoked, "revoked-key"),
+        (signed(dice_claims(engine=99)), published(), "newer-engine"),
+        (signed(wrong_total), published(), "does-not-replay"),
+    ):
+        verdict = rollseal.verify(f"Here: {receipt}", keys)
+        assert (verdict.cause, verdict.receipt) == (cause, receipt)
+        assert verdict.checked == (None if cause else "replay")
+
+
+def test_an_edit_to_the_id_of_the_key_is_no_unknown_key():
+    header = jwt.get_unverified_header(RECEIPT)
+    edited = part(header | {"kid": "z" + header["kid"][1:]}) + RECEIPT[RECEIPT.index(".") :]
+    assert rollseal.verify(edited, published()).cause == "altered"

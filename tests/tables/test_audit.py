@@ -1,4 +1,5 @@
 import json
+import secrets
 from collections import Counter
 
 import pytest
@@ -216,3 +217,44 @@ def test_users_text_stays_text_in_the_terminal(run, lines, sign):
     printed = run("\n".join(edited(lines, 2, **{trick: 1})), expect=1)
     assert all(line.isprintable() and not line.startswith("intact") for line in printed.split("\n"))
     assert printed.count("[2J") == 2
+
+
+def test_with_the_wrong_keys_the_command_cannot_check(lines, tmp_path):
+    rollseal("keys", "new", data_dir=tmp_path)
+    complaint = rollseal("audit", "-", stdin="\n".join(lines), data_dir=tmp_path, expect=2)
+    assert "the head and rolls 1 to 7: signed by a key that is not in the key set" in complaint
+    assert "broken" not in complaint
+
+
+def test_the_command_seeks_kept_receipts(run, lines, sign, tmp_path):
+    (tmp_path / "kept").write_text(f"{lines[1]}\nand then\n{lines[3]}")
+    kept = "--receipt", tmp_path / "kept", "--receipt", json.loads(lines[7])["receipt"]
+    assert "Kept receipts in the log: 3 of 3" in run("\n".join(lines), *kept)
+    undone = sign(replace(claims_at(lines, 7), context={"before": "the restore"}))
+    printed = run("\n".join(lines), "--receipt", undone, expect=1)
+    assert "The kept receipt of roll 7 is not in the log" in printed
+
+
+def test_each_seats_commitments_are_followed_through_all_that_a_table_does(check, gm, ana):
+    def fairly(member):
+        return {"commitment": member.get(member.path)["commitment"], "nonce": secrets.token_hex(16)}
+
+    ana.roll(**fairly(ana)), ana.roll(), ana.roll(hidden=True, **fairly(ana))
+    for hidden in (False, True):
+        batch = {"table": gm.table, "hidden": hidden, "requests": [{"notation": "1d20"}] * 3}
+        gm.post("/v1/batch", batch | fairly(gm))
+        gm.compensate(gm.character(ruleset=FRAIL, hidden=hidden, **fairly(gm)), to="Grit")
+    gm.roll(**{"for": ana.id}, **fairly(gm))
+    ana = gm.new_token_for(ana)
+    character = ana.character(ruleset=FRAIL, **fairly(ana))
+    gm.remove(ana)
+    ana = gm.seat("ANA")
+    ana.roll(**fairly(ana)), gm.compensate(character, to="Grit", gm_approved=True)
+
+    for reader, gm_attempts in ((gm, 2), (ana, 1), (gm.seat("Bo"), 1)):
+        report = check(reader.export().splitlines())
+        assert report.intact, report.first_break
+        assert report.players == (
+            PlayerTally("Ana", rolls=7, attempts=1, fair=6),
+            PlayerTally("Game master", rolls=10, attempts=gm_attempts, fair=10),
+        )

@@ -1,0 +1,40 @@
+"""A league's entry desk. It admits a player's character once, or says why not.
+
+python league.py SERVICE_URL ISSUER TABLE_ID PLAYER < what-the-player-sent.txt
+
+PLAYER is who your own login says they are, and TABLE_ID is a table that the league made.
+"""
+
+import json
+import sqlite3
+import sys
+from urllib.request import Request, urlopen
+
+service, issuer, table, player = sys.argv[1:]
+
+# With a table, the character must also still stand, and its game master have made it final.
+expect = {"table": table, "player": player, "request": {"ruleset": "palladium"}, "fair": True}
+body = json.dumps({"receipt": sys.stdin.read(), "expect": expect}).encode()
+call = Request(f"{service}/v1/receipts/verify", body, {"Content-Type": "application/json"})
+with urlopen(call, timeout=30) as answer:
+    verdict = json.load(answer)
+
+if not verdict["accepted"]:
+    unmet = verdict["unmet"]
+    sys.exit(
+        f"Refused: unmet are {', '.join(unmet)}." if unmet else f"Refused: {verdict['reason']}"
+    )
+claims = verdict["claims"]
+if claims["iss"] != issuer:
+    sys.exit("Refused: another service with the same keys issued it.")
+
+# Compensation has a jti of its own, but is still the character that its parent names.
+jti = claims.get("parent", claims["jti"])
+league = sqlite3.connect("league.sqlite3")
+league.execute("CREATE TABLE IF NOT EXISTS entries (jti TEXT PRIMARY KEY, player, receipt)")
+try:
+    with league:
+        league.execute("INSERT INTO entries VALUES (?, ?, ?)", (jti, player, verdict["receipt"]))
+except sqlite3.IntegrityError:
+    sys.exit("Refused: this character has been entered already.")
+print(f"Admitted: {claims['result']['text']}")

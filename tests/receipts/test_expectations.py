@@ -1,0 +1,129 @@
+import pytest
+
+from rollseal.errors import InvalidRequestError
+from rollseal.receipts.claims import Fair, TableLink, TicketLink
+from rollseal.receipts.encoding import sha256_hex
+from rollseal.rules.builtin import PALLADIUM
+from tests.support.receipts import as_json, character_claims, dice_claims, signed, verify
+
+SEED = f"secret:{'n' * 16}"
+ANAS = TableLink("ours", 1, "Ana Lu", None)
+FAIR = {"seed": SEED, "table": ANAS, "fair": Fair(sha256_hex("secret"), "next")}
+TICKET = TicketLink("issued", sha256_hex("secret"), sha256_hex("n" * 16))
+OFFLINE = {"standing": False}
+
+
+def unmet(claims, **expect):
+    verdict = verify(signed(claims), expect=expect)
+    assert (verdict.verdict, verdict.accepted, bool(verdict)) == (
+        "genuine",
+        *[not verdict.unmet] * 2,
+    )
+    return list(verdict.unmet)
+
+
+def test_each_failure_is_named():
+    expect = {"table": "ours", "player": "ana  lu", "fair": True, "context": {"round": 1}}
+    assert unmet(dice_claims(context={"round": 1, "more": 2}, **FAIR), **expect) == []
+    assert unmet(dice_claims(), **expect) == ["table", "player", "context", "fair"]
+    assert unmet(dice_claims(table=ANAS), table="theirs", ticket="") == ["table", "ticket"]
+
+
+def test_a_tickets_roll_is_fair():
+    claims = dice_claims(seed=SEED, origin="ticket", ticket=TICKET)
+    assert unmet(claims, ticket="issued", fair=True) == []
+    assert unmet(claims, ticket="another", player="Ana") == ["ticket", "player"]
+
+
+def test_a_roll_made_for_a_player_is_that_players():
+    claims = dice_claims(table=TableLink("ours", 1, "Game master", None, owner="Ana"))
+    assert unmet(claims, table="ours", player="Ana") == []
+    assert unmet(claims, table="ours", player="Game master") == ["player"]
+
+
+@pytest.mark.parametrize("pairs", [{"round": True}, {"round": "1"}, {"absent": None}])
+def test_context_is_compared_as_json(pairs):
+    assert unmet(dice_claims(context={"round": 1}), context=pairs) == ["context"]
+
+
+@pytest.mark.parametrize(
+    ("body", "same"),
+    [
+        ({"notation": "D20 + 5"}, True),
+        ({"notation": "1d20+5 # Stealth", "dialect": "foundry"}, True),
+        ({"notation": "1d20+@dex", "variables": {"dex": 5}}, True),
+        ({"notation": "1d20+@dex", "variables": {"dex": 4}}, False),
+        ({"notation": "2d20kh1+5"}, False),
+        ({}, False),
+    ],
+)
+def test_a_request_for_dice_is_compared_by_its_meaning(body, same):
+    assert unmet(dice_claims("1d20+5"), request=body) == ["request"] * (not same)
+
+
+def test_the_same_text_in_another_dialect_is_another_request():
+    body = {"notation": "4d6>3", "dialect": "rpg-dice-roller"}
+    assert unmet(dice_claims("4d6>3", "roll20"), request=body) == ["request"]
+
+
+@pytest.mark.parametrize(
+    ("body", "same"),
+    [
+        ({"attributes": {"P.S.": "4D6"}}, True),
+        ({"stat_block": "PS 4d6", "options": {"extra_die": True}}, True),
+        ({"attributes": {"PS": "4d6"}, "ruleset": as_json(PALLADIUM)}, True),
+        (as_json(character_claims({"attributes": {"PS": "4d6"}}).request), True),
+        ({}, False),
+        ({"attributes": {"PS": "4d6"}, "options": {"extra_die": False}}, False),
+        ({"notation": "3d6"}, False),
+    ],
+)
+def test_a_request_for_a_character_is_compared_by_its_meaning(body, same):
+    claims = character_claims({"attributes": {"PS": "4d6"}})
+    assert unmet(claims, request=body, **OFFLINE) == ["request"] * (not same)
+
+
+def test_offline_a_character_is_not_known_to_stand_or_to_be_final():
+    claims = character_claims(table=ANAS)
+    assert unmet(claims) == ["standing"]
+    assert unmet(claims, table="ours") == ["final", "standing"]
+    assert unmet(claims, table="ours", final=False, standing=False) == []
+
+
+def test_only_a_genuine_receipt_is_accepted():
+    for receipt in (signed(dice_claims(origin="caller"), "seeded"), signed(dice_claims())[:-9]):
+        verdict = verify(receipt, expect={})
+        assert (verdict.accepted, verdict.unmet) == (False, ())
+
+
+@pytest.mark.parametrize(
+    ("expect", "field"),
+    [
+        ({"player": "Ana"}, "expect.player"),
+        ({"fair": True}, "expect.fair"),
+        ({"final": True}, "expect.final"),
+        ({"table": "ours", "player": None}, "expect.player"),
+        ({"tabel": "ours"}, "expect.tabel"),
+        ({"standing": "no"}, "expect.standing"),
+        ({"request": {"notation": "2d"}}, "expect.request"),
+        ({"request": {"notation": 20}}, "expect.request"),
+        ({"request": {"notaton": "1d20"}}, "expect.request.notaton"),
+        ({"request": {"version": "one"}}, "expect.request.version"),
+        ({"request": {"ruleset": 1}}, "expect.request.ruleset"),
+        ("ours", "expect"),
+    ],
+    ids=str,
+)
+def test_an_expectation_that_would_prove_nothing_is_refused(expect, field):
+    with pytest.raises(InvalidRequestError) as refused:
+        verify("", expect=expect)
+    assert refused.value.field.startswith(field)
+
+
+def test_the_service_knows_whether_a_character_stands(default_service):
+    api = default_service.api
+    first = api.character()
+    assert api.verify(first["receipt"], expect={"table": None, "request": {}})["accepted"]
+    api.character(replaces=first["id"], owner_token=first["owner_token"])
+    assert api.verify(first["receipt"], expect={})["unmet"] == ["standing"]
+    api.post("/v1/receipts/verify", {"receipt": first["receipt"], "expect": {"fair": True}}, 422)

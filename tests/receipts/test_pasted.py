@@ -1,0 +1,123 @@
+import json
+import quopri
+import textwrap
+from urllib.parse import quote
+
+import pytest
+
+from rollseal.receipts.claims import HeadClaims, TableLink
+from tests.support.receipts import as_json, character_claims, dice_claims, packed, signed, verify
+
+CONTEXT = {"note": "a  family: 👨\u200d👩 <b> 50%2D", "seen": signed(dice_claims(jti="earlier"))}
+CLAIMS = character_claims(context=CONTEXT, table=TableLink("t", 1, "Zoë Ann", None))
+RECEIPT, OTHER = signed(CLAIMS), signed(dice_claims())
+
+
+def wrapped(text, between):
+    return between.join(text[start : start + 70] for start in range(0, len(text), 70))
+
+
+def answer():
+    return as_json(CLAIMS) | {
+        "id": "1",
+        "created": 1,
+        "receipt": RECEIPT,
+        "packed": packed(RECEIPT),
+    }
+
+
+WAYS = {
+    "words around": lambda token: f"Hey, my roll is {token} and I like it. Thanks",
+    "lines around": lambda token: f"My receipt\n{token}\nAna",
+    "full stop": lambda token: f"Receipt:{token}.",
+    "quotes": lambda token: f"„«「'{token}'」»“",
+    "fence": lambda token: f"```text\n{token}\n```",
+    "spoiler": lambda token: f"||**{token}**||",
+    "wrapped": lambda token: "Hello\r\n" + wrapped(token, "\r\n") + "\r\nAna",
+    "wrapped, then joined": lambda token: wrapped(token, " "),
+    "quoted twice": lambda token: "Ana wrote:\n> > " + wrapped(token, "\n> > "),
+    "quoted-printable": lambda token: quopri.encodestring(
+        f"für dich: {token} \n".encode()
+    ).decode(),
+    "quoted soft breaks": lambda token: wrapped(token, "=\r\n> "),
+    "invisible": lambda token: "\ufeff" + wrapped(token, "\u200b\xad\u2060\u200e"),
+    "markdown escapes": lambda token: token.replace("_", "\\_").replace("-", "\\-"),
+    "html": lambda token: f"<p>{wrapped(token, '<wbr>')}</p>",
+    "in a JSON string": lambda token: json.dumps({"message": wrapped(token, "\n")}),
+    "link": lambda token: f"<https://dice.example/verify#{token}>",
+    "link, twice": lambda token: f"[{token[:120]}…](https://dice.example/verify#{token}) {token}",
+    "rewritten link": lambda token: (
+        "https://mail.example/?url="
+        + quote(f"https://dice.example/verify#{token}", safe="").replace(".", "%2E")
+        + "&data=05"
+    ),
+    "beside another kind": lambda token: (
+        signed(HeadClaims(v=1, iss="", iat=1, table="", name="", length=0, last_hash=None))
+        + f"\n{token}"
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("token", [RECEIPT, packed(RECEIPT)], ids=["jws", "packed"])
+def test_a_receipt_is_found_however_it_was_pasted(way, token):
+    verdict = verify(WAYS[way](token))
+    assert (verdict.verdict, verdict.receipt) == ("genuine", RECEIPT)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "not-a-receipt"),
+        ("I rolled 18, honestly", "not-a-receipt"),
+        ("https://dice.example/r/0123456789abcdef0123456789abcdef", "not-a-receipt"),
+        ('{"detail": "No roll has this id."}', "not-a-receipt"),
+        ("eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.e30.c2ln", "not-a-receipt"),
+        (RECEIPT[:30], "altered"),
+        (RECEIPT[:2000] + "… read more", "altered"),
+        (packed(RECEIPT)[:-20], "altered"),
+        (f"{RECEIPT}\n{OTHER}", "several-receipts"),
+        (f"{packed(RECEIPT)} {packed(OTHER)}", "several-receipts"),
+        (f"{packed(RECEIPT)} or {OTHER}", "several-receipts"),
+        (json.dumps({"rolls": [answer(), {"receipt": OTHER}]}), "several-receipts"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_other_text_gets_its_cause(text, cause):
+    assert verify(text).cause == cause
+
+
+JSON_WAYS = {
+    "as sent": lambda roll: json.dumps(roll, ensure_ascii=False),
+    "fenced": lambda roll: f"Mine:\n```json\n{json.dumps(roll, indent=2)}\n```",
+    "mailed": lambda roll: "> " + "\r\n> ".join(textwrap.wrap(json.dumps(roll))),
+    "in a batch": lambda roll: json.dumps({"rolls": [roll]}),
+    "in a list": lambda roll: json.dumps([roll]),
+}
+EDITS = {
+    "score": lambda roll: roll["result"]["attributes"][0].update(score=30),
+    "text": lambda roll: roll["result"].update(text="IQ 30"),
+    "player": lambda roll: roll["table"].update(player="Bo"),
+    "id": lambda roll: roll.update(id="2"),
+    "time": lambda roll: roll.update(created=2),
+    "fair": lambda roll: roll.update(fair={"commitment": "0"}),
+    "packed": lambda roll: roll.update(packed=packed(OTHER)),
+}
+
+
+@pytest.mark.parametrize("way", JSON_WAYS)
+def test_a_rolls_whole_json_is_altered_if_its_copy_differs(way):
+    assert verify(JSON_WAYS[way](answer())).receipt == RECEIPT
+    assert verify(JSON_WAYS[way](answer())).verdict == "genuine"
+    for name, edit in EDITS.items():
+        edit(roll := answer())
+        assert verify(JSON_WAYS[way](roll)).cause == "altered", name
+
+
+def test_an_apps_own_json_may_have_an_id_of_its_own():
+    assert verify(json.dumps({"id": 17, "kind": "entry", "receipt": RECEIPT}))
+
+
+@pytest.mark.parametrize("piece", ["eyJhbGci", "eyJhbGci.", "rs1.", "= ", "\n>", '{"a":', "[{}"])
+def test_the_largest_body_of_near_misses_gets_a_verdict(piece):
+    assert verify(piece * (2_000_000 // len(piece)) + "}").verdict == "invalid"
