@@ -1,7 +1,6 @@
 """examples/league.py, against each way that a player might cheat."""
 
 import json
-import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -40,8 +39,7 @@ def enter(api, gm, tmp_path):
 
 
 def fair_character(player, **body):
-    commitment = player.get(player.path)["commitment"]
-    return player.character(commitment=commitment, nonce=secrets.token_hex(16), **body)
+    return player.character(**player.fairly(), **body)
 
 
 def made_final(gm, character):

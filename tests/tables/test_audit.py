@@ -1,5 +1,4 @@
 import json
-import secrets
 from collections import Counter
 
 import pytest
@@ -77,7 +76,11 @@ def claims_at(lines, index):
 def test_a_sound_log_is_intact_and_its_attempts_and_dice_are_counted(check, lines):
     report = check(lines)
     assert (report.intact, report.first_break, report.rolls, report.hidden) == (True, None, 7, 1)
-    assert report.players == (PlayerTally("Ana", 4, 2), PlayerTally("Bö", 2, 1))
+    assert report.players == (
+        PlayerTally("Ana", 4, 2),
+        PlayerTally("Game master", 1, 0),
+        PlayerTally("Bö", 2, 1),
+    )
     # Each character throws a d4 for Grit and one for its offer; taking the offer throws none.
     judged = [(die.sides, die.throws, die.p_value is not None) for die in report.fairness]
     assert judged == [(4, 6, False), (6, 200, True), (20, 1, False)]
@@ -236,20 +239,17 @@ def test_the_command_seeks_kept_receipts(run, lines, sign, tmp_path):
 
 
 def test_each_seats_commitments_are_followed_through_all_that_a_table_does(check, gm, ana):
-    def fairly(member):
-        return {"commitment": member.get(member.path)["commitment"], "nonce": secrets.token_hex(16)}
-
-    ana.roll(**fairly(ana)), ana.roll(), ana.roll(hidden=True, **fairly(ana))
+    ana.roll(**ana.fairly()), ana.roll(), ana.roll(hidden=True, **ana.fairly())
     for hidden in (False, True):
         batch = {"table": gm.table, "hidden": hidden, "requests": [{"notation": "1d20"}] * 3}
-        gm.post("/v1/batch", batch | fairly(gm))
-        gm.compensate(gm.character(ruleset=FRAIL, hidden=hidden, **fairly(gm)), to="Grit")
-    gm.roll(**{"for": ana.id}, **fairly(gm))
+        gm.post("/v1/batch", batch | gm.fairly())
+        gm.compensate(gm.character(ruleset=FRAIL, hidden=hidden, **gm.fairly()), to="Grit")
+    gm.roll(**{"for": ana.id}, **gm.fairly())
     ana = gm.new_token_for(ana)
-    character = ana.character(ruleset=FRAIL, **fairly(ana))
+    character = ana.character(ruleset=FRAIL, **ana.fairly())
     gm.remove(ana)
     ana = gm.seat("ANA")
-    ana.roll(**fairly(ana)), gm.compensate(character, to="Grit", gm_approved=True)
+    ana.roll(**ana.fairly()), gm.compensate(character, to="Grit", gm_approved=True)
 
     for reader, gm_attempts in ((gm, 2), (ana, 1), (gm.seat("Bo"), 1)):
         report = check(reader.export().splitlines())

@@ -1,7 +1,6 @@
 """All that users of the first release hold goes on working, on both stores."""
 
 import json
-import secrets
 from types import SimpleNamespace
 
 import pytest
@@ -80,7 +79,7 @@ def fill(api):
 @pytest.fixture(scope="module", params=["sqlite", "redis"])
 def upgraded(request, upgrade):
     with upgrade(fill, on_redis=request.param == "redis") as (service, held):
-        held.gm, held.ana, held.bo = (each.on(service) for each in (held.gm, held.ana, held.bo))
+        held.gm.url = held.ana.url = held.bo.url = service.url
         yield service.api, held
 
 
@@ -151,7 +150,7 @@ def test_its_table_plays_on_under_its_locks_and_audits(upgraded):
     assert ana.log()[3]["receipt"] == held.log[3]["receipt"]
 
     ana.character(ruleset="palladium", expect=422)
-    fairly = {"commitment": ana.get(ana.path)["commitment"], "nonce": secrets.token_hex(16)}
+    fairly = ana.fairly()
     second = ana.character(ruleset=FRAIL, **fairly)
     assert (second["attempt"], second["replaces"]) == (2, held.log[1]["id"])
     assert claims_of(second["receipt"])["fair"]["commitment"] == fairly["commitment"]
