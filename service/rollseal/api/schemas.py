@@ -50,8 +50,11 @@ class RaceSpec(Schema):
     stat_block = fields.String(**about("A race as published, in place of `attributes`."))
 
 
-class _Rules(RaceSpec):
+class _Game(Schema):
     ruleset = RuleSetChoice(**about("A built-in rule set (`palladium` by default), or your own."))
+
+
+class _Rules(RaceSpec, _Game):
     options = RuleOptions(**about("Changes to the rule set's house rules."))
 
 
@@ -96,11 +99,11 @@ class LooseCharacter(CharacterSpec, _Seeded):
     """A character to roll, away from any table."""
 
 
-class RollBody(LooseRoll, _Seated):
+class RollBody(_Seated, LooseRoll):
     """Dice to roll."""
 
 
-class CharacterBody(LooseCharacter, _Seated):
+class CharacterBody(_Seated, LooseCharacter):
     """A character to roll."""
 
     race = Name(**about("At a table with a list of races: the one to roll."))

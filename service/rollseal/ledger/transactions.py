@@ -56,8 +56,12 @@ class Transaction:
             self._room.settle()
 
     def _record_of(self, retry: Retry, answer: object) -> Change:
-        if self._spare and self._room is None:
-            return retry.remember_at(answer, self._spare)
+        if self._spare:
+            # The first try may have kept its record in the other place.
+            if retry.first_answer(self._store, self.tag, self._spare) is not None:
+                raise _LostRaceError
+            if self._room is None:
+                return retry.remember_at(answer, self._spare)
         if retry.tag != self.tag:
             claim = [retry.claim()]
             if self._store.write(claim):
