@@ -13,6 +13,10 @@ _AT_ONCE_A_CALLER = 2
 _LARGE_BODIES_AT_ONCE = 8  # each can take ten megabytes once it is parsed
 _WAIT_SECONDS = 15  # less than a body has to arrive in, which includes this wait
 
+# What a worker makes at once, whoever asks.
+BATCHES = BoundedSemaphore(2)  # each can take tens of megabytes
+LARGE_PAGES = BoundedSemaphore(4)  # of a table's log; each takes megabytes
+
 
 class Queues:
     """A queue for each caller's batches, odds and large bodies, and one for all large bodies."""
