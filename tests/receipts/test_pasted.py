@@ -1,6 +1,7 @@
 import json
 import quopri
 import textwrap
+import unicodedata
 from urllib.parse import quote
 
 import pytest
@@ -91,6 +92,8 @@ JSON_WAYS = {
     "as sent": lambda roll: json.dumps(roll, ensure_ascii=False),
     "fenced": lambda roll: f"Mine:\n```json\n{json.dumps(roll, indent=2)}\n```",
     "mailed": lambda roll: "> " + "\r\n> ".join(textwrap.wrap(json.dumps(roll))),
+    "decomposed": lambda roll: unicodedata.normalize("NFD", json.dumps(roll, ensure_ascii=False)),
+    "with floats": lambda roll: json.dumps(json.loads(json.dumps(roll), parse_int=float)),
     "in a batch": lambda roll: json.dumps({"rolls": [roll]}),
     "in a list": lambda roll: json.dumps([roll]),
 }

@@ -1,5 +1,6 @@
 """People read the JSON around a receipt, so a verdict on that JSON must cover it too."""
 
+import unicodedata
 from typing import Any
 
 import msgspec
@@ -41,15 +42,16 @@ def _fields_of(claims: Claims, whole: bool) -> dict[str, object]:
 
 
 def _matches(copied: object, signed: object) -> bool:
-    """Spacing is no edit: mail rewraps it."""
+    """Mail rewraps spaces, editors recompose accents, and some JSON writers turn 6 into 6.0."""
     try:
-        return _spaceless(copied, type(signed)) == _spaceless(signed, type(signed))
+        return _meaning(copied, type(signed)) == _meaning(signed, type(signed))
     except (ValueError, RecursionError):
         return False
 
 
-def _spaceless(value: object, shape: type) -> object:
-    return msgspec.json.decode(squeezed(msgspec.json.encode(value).decode()), type=shape)
+def _meaning(value: object, shape: type) -> object:
+    text = unicodedata.normalize("NFC", squeezed(msgspec.json.encode(value).decode()))
+    return msgspec.json.decode(text, type=shape, strict=False)
 
 
 def _holds(packed: object, receipt: str) -> bool:
