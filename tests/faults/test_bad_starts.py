@@ -8,7 +8,7 @@ import pytest
 
 from rollseal.ledger.key_file import create_keyring
 from tests.support.redis_setups import GuardedRedis
-from tests.support.servers import ROLLSEAL, Service, environment
+from tests.support.servers import ROLLSEAL, RedisServer, Service, environment
 
 
 @pytest.fixture
@@ -86,3 +86,24 @@ def test_the_master_leaves_redis_for_gevent_to_patch(tmp_path, redis_server):
     )
     env = environment(data_dir=tmp_path, redis_url=redis_server.url)
     assert subprocess.run([sys.executable, "-c", script], env=env).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"), [("appendonly", "no"), ("maxmemory-policy", "volatile-lru")]
+)
+def test_a_redis_that_would_lose_rolls(complaint, tmp_path, setting, value):
+    with RedisServer(tmp_path / "redis", f"--{setting}", value) as redis:
+        line = complaint(redis_url=redis.url)
+        assert setting in line
+        assert "ROLLSEAL_REDIS_ACCEPT_LOSS" in line
+        with Service(tmp_path, redis_url=redis.url, redis_accept_loss="yes") as service:
+            assert service.api.roll()
+
+
+def test_such_a_redis_is_not_used_if_it_comes_up_after_the_start(tmp_path):
+    redis = RedisServer(tmp_path / "redis", "--appendonly", "no")
+    with Service(tmp_path, redis_url=redis.url) as service, redis:
+        service.api.roll(expect=503)
+        assert "appendonly" in service.log.read_text()
+        redis.client.config_set("appendonly", "yes")
+        assert service.api.roll()

@@ -7,13 +7,6 @@ from rollseal.store.redis_backend import RedisBackend
 from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_backend import SqliteBackend
 from rollseal.store.sqlite_file import create_database
-from tests.support.redis_cluster import redis_cluster
-
-
-@pytest.fixture(scope="session")
-def cluster(tmp_path_factory):
-    with redis_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
-        yield cluster
 
 
 @pytest.fixture(scope="session", params=["sqlite", "redis_server", "cluster"])

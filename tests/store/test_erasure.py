@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from rollseal.receipts.packing import pack
 from rollseal.store import Change, Store
 from rollseal.store.sqlite_backend import SqliteBackend
 from rollseal.store.sqlite_file import create_database
@@ -15,6 +16,10 @@ ONE_SECOND = "0.00001"  # in days
 
 def on_disk(folder):
     return b"".join(file.read_bytes() for file in folder.glob("*.sqlite3*"))
+
+
+def traces_of(roll):
+    return roll["id"].encode(), pack(roll["receipt"])[-40:]
 
 
 def rows(path, table):
@@ -32,11 +37,10 @@ def test_expired_rolls_leave_no_byte_in_sqlites_files(tmp_path):
 
         def all_erased():
             held = on_disk(tmp_path)
-            traces = [trace for roll in gone for trace in (roll["id"], roll["receipt"][-40:])]
-            return not any(trace.encode() in held for trace in traces)
+            return not any(trace in held for roll in gone for trace in traces_of(roll))
 
         eventually(all_erased)
-        assert kept["id"].encode() in on_disk(tmp_path)
+        assert all(trace in on_disk(tmp_path) for trace in traces_of(kept))
         brief.api.get(f"/v1/receipts/{gone[0]['id']}", 404)
         assert brief.api.verify(gone[0]["receipt"])["verdict"] == "genuine"
 

@@ -73,6 +73,11 @@ def test_a_group_outlives_the_swap_of_its_only_name(store, group):
     assert store.expiry(group) > time.time()
 
 
+def test_a_write_may_not_span_tags(store):
+    with pytest.raises(ValueError, match="share a tag"):
+        store.write([Change(f"test:{tag}", {"": b"1"}, keep_for=HOUR) for tag in ("000a", "000b")])
+
+
 def test_a_read_may_span_tags_and_name_what_could_never_be_written(store):
     groups = [f"test:{uuid.uuid4().hex}" for _ in range(30)]
     for each in groups:

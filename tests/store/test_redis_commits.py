@@ -67,7 +67,7 @@ def test_a_full_redis_takes_only_the_writes_that_must_go_through(tmp_path, group
         store.write([Change(group, {"a": b"1"}, keep_for=60)])
         redis.client.config_set("maxmemory", 1)
 
-        assert store.write([Change(group, {"a": b"2"})], even_if_full=True)
+        assert store.write([Change(group, {"a": b"2"}, even_if_full=True)])
         with pytest.raises(StoreUnavailableError):
             backend.commit(
                 [[Change(group, {"b": b"1"}, even_if_full=True)], [Change(group, {"c": b"1"})]]

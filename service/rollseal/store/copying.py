@@ -15,7 +15,6 @@ _MARK = "copy:0000"
 _MARK_SECONDS = 100 * 365 * 24 * 60 * 60
 _NOT_COPIED = ("copy", "probe")
 _NAMES_AT_ONCE = 200
-_SLACK_SECONDS = 5  # between two stores' clocks
 
 
 class Copied(Struct):
@@ -81,10 +80,9 @@ def _copy_page(
         kind, held = kind_of(group), theirs.values if theirs else {}
         changed = {name: value for name, value in ours.values.items() if held.get(name) != value}
         changed |= dict.fromkeys(held.keys() - ours.values.keys(), b"")
-        is_outdated = theirs and copied.is_mirror and theirs.expires < ours.expires + _SLACK_SECONDS
         if not changed:
             copied.present[kind] += 1
-        elif changed.keys() & held.keys() and not (overwrite or is_outdated):
+        elif changed.keys() & held.keys() and not (overwrite or copied.is_mirror):
             copied.kept[kind] += 1
         else:
             copied.written[kind] += 1

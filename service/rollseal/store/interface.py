@@ -22,7 +22,8 @@ class Change(Struct, frozen=True):
     """What one write does to one group. The value b"" means absent, in `put` and in `expect`.
 
     A group expires whole, `keep_for` seconds after the last change that gave a time. A change
-    that gives none cannot start a group, and a group goes with its last value.
+    that gives none cannot start a group, and a group goes with its last value. A full Redis takes
+    a write only if it puts nothing, or one of its changes is `even_if_full`.
     """
 
     group: str

@@ -2,6 +2,8 @@
 
 import logging
 import sqlite3
+import threading
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +18,8 @@ from rollseal.store.sqlite_file import create_database
 from rollseal.store.store import Store
 
 log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 1
 
 
 class StoreSettings(Protocol):
@@ -53,8 +57,19 @@ def open_store(settings: StoreSettings) -> Store:
     if settings.redis_url is None:
         return Store(SqliteBackend(settings.database))
     backend = _redis_backend(settings.redis_url, settings)
-    backend.connect_soon()
+    threading.Thread(target=_connect_once_up, args=[backend], daemon=True).start()
     return Store(backend)
+
+
+def _connect_once_up(backend: RedisBackend) -> None:
+    """Before any request does: once a cluster is known, the node in the URL may fail."""
+    while True:
+        try:
+            return take_into_use(backend)
+        except StoreUnavailableError:
+            time.sleep(_RETRY_SECONDS)
+        except SettingsError as error:
+            return log.error(error.detail)
 
 
 def _prepare_sqlite(path: Path) -> None:

@@ -45,10 +45,6 @@ class RedisBackend:
             redis_checks.refuse_if_lasting(error, self._pool)
             raise StoreUnavailableError(f"Redis cannot be reached: {cause_of(error)}.") from None
 
-    def connect_soon(self) -> None:
-        """While its address answers: later, any node of a cluster will do."""
-        self._connecting.submit([None])
-
     def server(self) -> Server:
         return self._server or self._connecting([None])[0]
 

@@ -115,11 +115,3 @@ def _is_lasting(error: Exception) -> bool:
         or isinstance(error.__context__, ssl.SSLCertVerificationError)
         or str(error).startswith(("DB index", "SELECT is not"))
     )
-
-
-def inspect_redis(pool: redis.ConnectionPool) -> None:
-    """Until server/startup.py calls `prepare_store`."""
-    try:
-        is_cluster(redis.Redis(connection_pool=pool))
-    except redis.RedisError as error:
-        refuse_if_lasting(error, pool)

@@ -47,6 +47,7 @@ class _Call:
 
 
 class ClusteredRedis:
+    name = "Redis Cluster"
     scripts = Scripts(with_old_keys=False)
 
     def __init__(

@@ -67,14 +67,14 @@ class Scripts:
         arguments: list[Part] = [number, remember_for]
         for write in writes:
             arguments.append(len(write))
-            needs_room = 0
+            puts = even_if_full = False
             for change in write:
                 arguments += (self._declare(change.group, keys), len(change.expect))
                 arguments += chain(*change.expect.items(), [len(change.put)], *change.put.items())
                 arguments.append(-1 if change.delete else round(change.keep_for * 1000))
-                if change.put and not change.even_if_full:
-                    needs_room = 1
-            arguments.append(needs_room)
+                puts |= bool(change.put)
+                even_if_full |= change.even_if_full
+            arguments.append(int(puts and not even_if_full))
         return ("EVAL", _COMMIT, len(keys), *keys, *arguments)
 
     def _declare(self, group: str, keys: list[str]) -> str:

@@ -17,6 +17,7 @@ _REMEMBER_SECONDS = 3600
 
 
 class SingleRedis:
+    name = "Redis"
     scripts = Scripts(with_old_keys=True)
 
     def __init__(self, pool: redis.ConnectionPool, replicas: int, complaints: Complaints) -> None:

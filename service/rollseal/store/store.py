@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from rollseal.errors import StoreUnavailableError
 from rollseal.store.health import RoomGauge, WriteProbe
-from rollseal.store.interface import Backend, Key, Room, Write
+from rollseal.store.interface import Backend, Key, Room, Write, tag_of
 
 
 class Store:
@@ -32,14 +30,14 @@ class Store:
                 values.update(zip(together, self.read(together), strict=True))
         return [values.get(key) for key in keys]
 
-    def write(self, changes: Write, *, even_if_full: bool = False) -> bool:
+    def write(self, changes: Write) -> bool:
         """False, with nothing changed, if an expectation did not hold.
 
-        After StoreUnavailableError the write may have been applied, but never in part. A full
-        Redis takes a write that puts nothing, and one that is sent `even_if_full`.
+        After StoreUnavailableError the write may have been applied, but never in part.
         """
-        if even_if_full:
-            changes = [replace(change, even_if_full=True) for change in changes]
+        if len(changes) > 1 and len({tag_of(change.group) for change in changes}) > 1:
+            # On every store, so that what works on one node works on a cluster.
+            raise ValueError("The groups of one write must share a tag.")
         try:
             return self._backend.commit((changes,))[0]
         except StoreUnavailableError:

@@ -1,0 +1,187 @@
+"""`rollseal store`: copy, prune and status."""
+
+import argparse
+import sqlite3
+import sys
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from rollseal.cli.output import print_json, print_table
+from rollseal.config import Settings, read_settings
+from rollseal.errors import SettingsError
+from rollseal.ledger.pruning import prune
+from rollseal.store.copying import copy_store
+from rollseal.store.interface import LASTING_KINDS, Backend, kind_of
+from rollseal.store.redis_backend import RedisBackend, risks_of
+from rollseal.store.redis_url import connection_pool
+from rollseal.store.sqlite_backend import SqliteBackend
+from rollseal.store.sqlite_copies import note_copy_begun, note_copy_done
+from rollseal.store.sqlite_file import create_database
+
+_DAY_SECONDS = 24 * 60 * 60
+_TIMEOUT_SECONDS = 10
+_SQLITE = "sqlite:"
+_INTERRUPTED = 130
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, act: object, about: str) -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=about, description=about)
+        added.set_defaults(act=act)
+        return added
+
+    copy = action("copy", _copy, "Copy the store, with the service stopped. It can be run again.")
+    copy.add_argument("--to", required=True, metavar="URL", help="a Redis URL, or sqlite:PATH")
+    copy.add_argument(
+        "--overwrite", action="store_true", help="replace what differs in a store that is in use"
+    )
+    prune = action("prune", _prune, "Delete old rolls, tickets and tables. Receipts still verify.")
+    prune.add_argument(
+        "--older-than", required=True, type=days, metavar="DAYS", help="a table by its last roll"
+    )
+    prune.add_argument("--dry-run", action="store_true", help="count them, and delete nothing")
+    status = action("status", _status, "Say how full the store is, and what it holds.")
+    status.add_argument("--json", action="store_true", help="print JSON")
+
+
+def days(text: str) -> float:
+    if not 0 <= float(text) < float("inf"):
+        raise ValueError(text)
+    return float(text)
+
+
+def run(arguments: argparse.Namespace) -> int | None:
+    try:
+        status: int | None = arguments.act(arguments, read_settings())
+    except KeyboardInterrupt:
+        print("rollseal: Interrupted. Run it again to finish.", file=sys.stderr)
+        return _INTERRUPTED
+    return status
+
+
+def _copy(arguments: argparse.Namespace, settings: Settings) -> int:
+    # A start on Redis asks for this copy, and by then the settings already name the target.
+    is_configured = arguments.to == settings.redis_url
+    source_url = None if is_configured else settings.redis_url
+    with (
+        _source(source_url, settings) as source,
+        _target(arguments.to, None if source_url else settings.redis_password, settings) as target,
+    ):
+        files = [each.path for each in (source, target) if isinstance(each, SqliteBackend)]
+        leaving = files[0] if len(files) == 1 and isinstance(target, RedisBackend) else None
+        if leaving:
+            note_copy_begun(leaving)
+        with _progress(source, "Copying") as bar:
+            copied = copy_store(source, target, overwrite=arguments.overwrite, advance=bar.update)
+        if leaving and not note_copy_done(leaving):
+            raise SettingsError("The service wrote during the copy. Stop it, and copy again.")
+        if len(files) == 1 and not leaving and copied.is_mirror:
+            note_copy_begun(files[0])  # all that it holds has come from Redis
+            note_copy_done(files[0])
+
+    print(f"Copied {_in_words(copied.written)}.")
+    if _lasting(copied.present):
+        print(f"Already there: {_in_words(copied.present)}.")
+    if _lasting(copied.kept):
+        print(
+            f"Not copied: {_in_words(copied.kept)}. The other store has been in use, and its own "
+            "may be newer. To replace them, add --overwrite."
+        )
+    return int(bool(_lasting(copied.kept)))
+
+
+def _prune(arguments: argparse.Namespace, settings: Settings) -> None:
+    before = time.time() - arguments.older_than * _DAY_SECONDS
+    with _source(settings.redis_url, settings) as backend, _progress(backend, "Pruning") as bar:
+        deleted = prune(backend, before, advance=bar.update, is_dry_run=arguments.dry_run)
+    print(f"{'Would delete' if arguments.dry_run else 'Deleted'} {_in_words(deleted)}.")
+
+
+def _status(arguments: argparse.Namespace, settings: Settings) -> None:
+    held = Counter[str]()
+    with _source(settings.redis_url, settings) as backend, _progress(backend, "Counting") as bar:
+        room, about = backend.room(), _about(backend)
+        for page in backend.groups():
+            held.update(map(kind_of, page))
+            bar.update(len(page))
+    if arguments.json:
+        counts = {f"{kind}s": held[kind] for kind in LASTING_KINDS}
+        return print_json(about | {"used_bytes": room.used, "size_bytes": room.size} | counts)
+    risks = about.pop("risks", ())
+    used = f"{room.used / 1e6:,.1f} of {room.size / 1e6:,.0f} MB ({room.used / room.size:.0%})"
+    rows = [(name.replace("_", " "), value) for name, value in about.items()]
+    rows += [("used", used), ("holds", _in_words(held)), *(("at risk", risk) for risk in risks)]
+    print_table(rows)
+
+
+def _about(backend: Backend) -> dict[str, Any]:
+    if isinstance(backend, RedisBackend):
+        server = backend.server()
+        return {
+            "store": server.name,
+            "shards": len(server.primaries()),
+            "replicas_awaited": server.replicas,
+            "risks": risks_of(server),
+        }
+    assert isinstance(backend, SqliteBackend)
+    return {"store": "SQLite", "file": str(backend.path)}
+
+
+def _source(url: str | None, settings: Settings) -> closing[Backend]:
+    if url:
+        return _redis(url, settings.redis_password, settings, accept_loss=True)
+    if not settings.database.is_file():
+        raise SettingsError(
+            f"There is no store at {settings.database}. "
+            "Set ROLLSEAL_DATA_DIR or ROLLSEAL_REDIS_URL as the service has them."
+        )
+    return _sqlite(settings.database)
+
+
+def _target(url: str, password: str | None, settings: Settings) -> closing[Backend]:
+    if url.lower().startswith(_SQLITE) and (path := url[len(_SQLITE) :]):
+        return _sqlite(Path(path).expanduser())
+    try:
+        return _redis(url, password, settings, accept_loss=settings.redis_accept_loss)
+    except SettingsError as error:
+        detail = error.detail.replace("ROLLSEAL_REDIS_URL", "--to")
+        raise SettingsError(detail.replace("Expected ", "Expected sqlite:PATH, ")) from None
+
+
+def _redis(
+    url: str, password: str | None, settings: Settings, *, accept_loss: bool
+) -> closing[Backend]:
+    pool = connection_pool(url, password, _TIMEOUT_SECONDS)
+    backend = RedisBackend(pool, settings.redis_replicas, accept_loss=accept_loss)
+    backend.check()
+    return closing(backend)
+
+
+def _sqlite(path: Path) -> closing[Backend]:
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        create_database(path)
+    except sqlite3.Error as error:
+        raise SettingsError(f"{path} cannot be used: {error}.") from None
+    return closing(SqliteBackend(path))
+
+
+def _progress(backend: Backend, doing: str) -> "tqdm[Any]":
+    return tqdm(desc=doing, total=backend.count(), unit=" records", leave=False, disable=None)
+
+
+def _lasting(counts: Counter[str]) -> int:
+    return sum(counts[kind] for kind in LASTING_KINDS)
+
+
+def _in_words(counts: Counter[str]) -> str:
+    """Such as "2 rolls, 1 ticket and 0 tables". A table's rolls are a part of it."""
+    *first, last = (f"{counts[kind]:,} {kind}{'s' * (counts[kind] != 1)}" for kind in LASTING_KINDS)
+    return f"{', '.join(first)} and {last}"

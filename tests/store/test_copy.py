@@ -1,0 +1,152 @@
+"""`rollseal store copy`, between any two stores."""
+
+import gzip
+import json
+import shutil
+import uuid
+from pathlib import Path
+
+import pytest
+
+from rollseal.errors import SettingsError
+from rollseal.store import Change
+from rollseal.store.copying import copy_store, take_into_use
+from rollseal.store.sqlite_backend import SqliteBackend
+from rollseal.store.sqlite_file import create_database
+from tests.support.redis_cluster import redis_cluster
+from tests.support.servers import RedisServer, Service
+from tests.support.tables import GameMaster, Member
+from tests.support.terminal import rollseal
+
+HOUR = 3600
+KEY = str(uuid.uuid4())
+FORMAT_1 = Path(__file__).parents[1] / "formats/1"
+
+
+def test_a_service_moves_to_redis_then_a_cluster_then_sqlite_and_plays_on(tmp_path):
+    home = {"data_dir": tmp_path}
+    with Service(tmp_path) as service:
+        character, table = service.api.character(key=KEY), GameMaster(service.api)
+        table.roll(hidden=True)
+
+    def plays_on(length, **settings):
+        with Service(tmp_path, **settings) as service:
+            assert service.api.character(key=KEY) == character
+            assert table.on(service).roll()["sequence"] == length + 1
+            assert table.on(service).log()[0]["hidden"]
+
+    with RedisServer(tmp_path / "one") as redis, redis_cluster(tmp_path, replicas=0) as cluster:
+        on_redis = home | {"redis_url": redis.url}
+        assert "rollseal store copy --to" in rollseal("serve", "--port", 0, expect=2, **on_redis)
+        said = rollseal("store", "copy", "--to", redis.url, **on_redis)
+        assert said == "Copied 1 roll, 0 tickets and 1 table.\n"
+        plays_on(1, redis_url=redis.url)
+
+        # The table has moved on in Redis, and must not be set back unasked.
+        said = rollseal("store", "copy", "--to", redis.url, expect=1, **home)
+        assert "Not copied: 0 rolls, 0 tickets and 1 table" in said
+
+        rollseal("store", "copy", "--to", cluster.url, **on_redis)
+        plays_on(2, redis_url=cluster.url)
+        on_cluster = home | {"redis_url": cluster.url}
+        status = json.loads(rollseal("store", "status", "--json", **on_cluster))
+        assert {"shards": 3, "rolls": 1, "tables": 1, "risks": []}.items() <= status.items()
+
+        back = f"sqlite:{tmp_path / 'rollseal.sqlite3'}"
+        rollseal("store", "copy", "--to", back, "--overwrite", **on_cluster)
+        plays_on(3)
+        assert "never copied" in rollseal("serve", "--port", 0, expect=2, **on_cluster)
+
+
+@pytest.mark.parametrize("source", ["sqlite", "redis"])
+def test_a_store_of_the_first_release_is_copied_whole(tmp_path, source):
+    held = json.loads((FORMAT_1 / "held.json").read_text())[source]
+    for name in ("keys.json", "dump.rdb"):
+        shutil.copy(FORMAT_1 / name, tmp_path)
+    database = tmp_path / "rollseal.sqlite3"
+
+    with RedisServer(tmp_path, "--appendonly", "no" if source == "redis" else "yes") as redis:
+        before, after, target = {"redis_url": redis.url}, {}, f"sqlite:{database}"
+        if source == "sqlite":
+            database.write_bytes(gzip.decompress((FORMAT_1 / f"{database.name}.gz").read_bytes()))
+            before, after, target = after, before, redis.url
+        rollseal("store", "copy", "--to", target, data_dir=tmp_path, **before)
+
+        with Service(tmp_path, **after) as service:
+            assert service.api.compensate(held["character"], to="ME")
+            assert service.api.get(f"/v1/tickets/{held['rolled_ticket']}")["status"] == "rolled"
+            assert len(Member(service.url, held["gm_token"], held["table"]).log()) == 4
+
+
+@pytest.mark.parametrize(
+    ("target", "complaint"),
+    [
+        ("sqlite:{}/rollseal.sqlite3", "is the store to copy from"),
+        ("{}/other.sqlite3", "--to cannot be read. Expected sqlite:PATH"),
+        ("sqlite:{}/keys.json", "not a database"),
+    ],
+)
+def test_a_target_that_will_not_do(tmp_path, target, complaint):
+    create_database(tmp_path / "rollseal.sqlite3")
+    (tmp_path / "keys.json").write_text("{}" * 100)
+
+    said = rollseal("store", "copy", "--to", target.format(tmp_path), expect=2, data_dir=tmp_path)
+    assert complaint in said
+    assert (tmp_path / "keys.json").read_text() == "{}" * 100
+
+
+def test_a_missing_store_is_not_taken_for_an_empty_one(tmp_path):
+    assert "no store at" in rollseal("store", "status", expect=2, data_dir=tmp_path)
+
+
+def sqlite_at(path):
+    create_database(path)
+    return SqliteBackend(path)
+
+
+class CutOff:
+    """A back end whose caller is interrupted after so many commits."""
+
+    def __init__(self, backend, commits):
+        self._backend, self._left = backend, commits
+
+    def __getattr__(self, name):
+        return getattr(self._backend, name)
+
+    def commit(self, writes):
+        self._left -= 1
+        if self._left < 0:
+            raise KeyboardInterrupt
+        return self._backend.commit(writes)
+
+
+def test_an_interrupted_copy_stops_a_start_and_is_finished_by_the_next(tmp_path, open_backend):
+    source, target = sqlite_at(tmp_path / "source"), open_backend()
+    table, names = f"table:{uuid.uuid4().hex}", {f"roll:{n}": b"\xff%d" % n for n in range(450)}
+    rolls = {f"roll:{uuid.uuid4().hex}": HOUR + 10 * n for n in range(450)}
+    source.commit([[Change(table, names, keep_for=HOUR)]])
+    source.commit([[Change(at, {"": at.encode()}, keep_for=kept)] for at, kept in rolls.items()])
+
+    for commits in (3, 5):  # amid the table, and amid the rolls
+        with pytest.raises(KeyboardInterrupt):
+            copy_store(source, CutOff(target, commits), overwrite=False, advance=int)
+        with pytest.raises(SettingsError, match="did not finish"):
+            take_into_use(target)
+    copied = copy_store(source, target, overwrite=False, advance=int)
+    take_into_use(target)
+
+    assert (copied.present, copied.written) == ({"table": 1, "roll": 199}, {"roll": 251})
+    keys = [(table, name) for name in names] + [(roll, "") for roll in rolls]
+    assert target.fetch(keys) == source.fetch(keys)
+    expiries = [(group, None) for group in (table, *rolls)]
+    copies, originals = (list(map(int, each.fetch(expiries))) for each in (target, source))
+    assert copies == pytest.approx(originals, abs=5000)
+
+
+def test_a_copy_that_was_never_used_is_brought_up_to_date(tmp_path):
+    source, target = sqlite_at(tmp_path / "source"), sqlite_at(tmp_path / "target")
+    for values in ({"head": b"1", "intent": b"x"}, {"head": b"2", "intent": b""}):
+        source.commit([[Change("table:0000", values, keep_for=HOUR)]])
+        copy_store(source, target, overwrite=False, advance=int)
+
+    assert target.fetch([("table:0000", "head"), ("table:0000", "intent")]) == [b"2", None]
