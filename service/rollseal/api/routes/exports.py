@@ -4,8 +4,8 @@ import msgspec
 from flask import Response
 from marshmallow import Schema, fields, validate
 
-from rollseal.api.application import JSON
 from rollseal.api.blueprint import Blueprint
+from rollseal.api.bodies import JSON
 from rollseal.api.call import Call
 from rollseal.api.fields import Name, ref
 from rollseal.errors import ForbiddenError
