@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from flask import Flask, Response, request
+from flask import Flask, Response, current_app, request
 from werkzeug.exceptions import HTTPException
 
 from rollseal import web
 from rollseal.api import problems
 from rollseal.api.application import Application
+from rollseal.api.blueprint import Blueprint as ApiBlueprint
 from rollseal.api.call import Call, Service
 from rollseal.api.spec import add_api
 from rollseal.config import Settings
@@ -50,9 +51,9 @@ def _refuse(error: HTTPException | RollsealError) -> Response:
 
 def _wants_a_page() -> bool:
     """Never of the API's own routes: Java's client, for one, asks for HTML unless told not to."""
-    rule, types = request.url_rule, ("application/json", "text/html")
-    is_api = rule is not None and rule.rule.startswith("/v1/")
-    return not is_api and request.accept_mimetypes.best_match(types) == "text/html"
+    if isinstance(current_app.blueprints.get(request.blueprint or ""), ApiBlueprint):
+        return False
+    return request.accept_mimetypes.best_match(("application/json", "text/html")) == "text/html"
 
 
 def _charge(service: Service) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import Service, eventually
+from tests.support.servers import Service, environment, eventually
 
 ROLL = {"notation": "3d1"}
 ENDING = ["after", "finished", "teardown", "context-teardown"]
@@ -89,6 +89,20 @@ def test_gunicorn_is_told_what_cannot_work(tmp_path, options):
     ended = subprocess.run(service.command, env=service.env, capture_output=True, timeout=60)
     assert ended.returncode
     assert b"with `-k gevent`, and without `--preload`" in ended.stderr
+
+
+def test_flasks_test_client_and_settings_work(tmp_path):
+    script = """
+from rollseal.wsgi import app
+client = app.test_client()
+assert client.post("/v1/rolls", json={"notation": "3d1"}).json["result"]["total"] == 3
+assert "rollseal_rolls_total 1.0" in client.get("/metrics").text
+app.config["MAX_CONTENT_LENGTH"] = 5
+assert client.post("/v1/rolls", json={"notation": "3d1"}).status_code == 413
+app.config["TRUSTED_HOSTS"] = ["dice.example"]
+assert client.get("/healthz").status_code == 400
+"""
+    subprocess.run([sys.executable, "-c", script], env=environment(data_dir=tmp_path), check=True)
 
 
 def test_a_browser_gets_a_page_and_a_program_a_problem(tmp_path):

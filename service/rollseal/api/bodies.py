@@ -72,7 +72,7 @@ def _first(messages: Any) -> str:
     return str(messages[0])
 
 
-def too_large() -> RequestEntityTooLarge:
+def too_large(most_bytes: int = MAX_BODY_BYTES) -> RequestEntityTooLarge:
     return RequestEntityTooLarge(
-        f"A body has at most {MAX_BODY_BYTES:,} bytes and {MAX_BODY_VALUES:,} values."
+        f"A body has at most {most_bytes:,} bytes and {MAX_BODY_VALUES:,} values."
     )

@@ -29,22 +29,22 @@ class Request(flask.Request):
         sent = self.environ["wsgi.input"]
         if type(sent) is WholeBody and self.path not in _LONG_JOBS:
             return sent
-        if (self.content_length or 0) > MAX_BODY_BYTES:
-            raise too_large()
+        most = self.max_content_length or MAX_BODY_BYTES
+        if (self.content_length or 0) > most:
+            raise too_large(most)
         too_slow = RequestTimeout(f"The body must arrive within {_BODY_SECONDS} s.")
         try:
             with gevent.Timeout(_BODY_SECONDS, too_slow):
-                body = self._receive(get_input_stream(self.environ))
+                body = self._receive(get_input_stream(self.environ), most + 1)
         except (HTTPException, RollsealError):
             raise
         except Exception:  # each server has errors of its own for these
             raise BadRequest("The body was cut short, or its chunks are malformed.") from None
-        # Flask's MAX_CONTENT_LENGTH would cut a chunked body short, and not refuse it.
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large()
+        if len(body) > most:  # Werkzeug would cut a chunked body short there, and not refuse it
+            raise too_large(most)
         return io.BytesIO(body)
 
-    def _receive(self, sent: IO[bytes]) -> bytes:
+    def _receive(self, sent: IO[bytes], most: int) -> bytes:
         """A costly request waits here: after the rate limit, and before it holds much."""
         start = sent.read(_SMALL_BODY_BYTES + 1)
         is_large = len(start) > _SMALL_BODY_BYTES
@@ -52,7 +52,7 @@ class Request(flask.Request):
             caller = Call(flask.current_app.extensions["rollseal"], self.environ).who()
             self._place_in_queue = ExitStack()
             self._place_in_queue.enter_context(_QUEUES.admit(caller, has_large_body=is_large))
-        return start + sent.read(MAX_BODY_BYTES + 1 - len(start))
+        return start + sent.read(max(most - len(start), 0))
 
     def close(self) -> None:
         if self._place_in_queue:

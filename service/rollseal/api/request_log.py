@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 import gevent
+from gevent import monkey
 from msgspec import Struct
 
 from rollseal.api import logs, metrics
@@ -23,13 +24,15 @@ class _Line(Struct, kw_only=True, gc=False):
 class RequestLog:
     def __init__(self) -> None:
         self._waiting: list[tuple[str, str, int, float]] = []
+        # Without gevent, as under Flask's test client, there is no loop to come back to them.
+        self._most_waiting = _LINES_A_WRITE if monkey.is_module_patched("socket") else 1
 
     def add(self, request_id: str, route: str, status: int, seconds: float) -> None:
-        if not self._waiting:
-            gevent.get_hub().loop.run_callback(self._record)
         self._waiting.append((request_id, route, status, seconds))
-        if len(self._waiting) == _LINES_A_WRITE:
+        if len(self._waiting) == self._most_waiting:
             self._record()
+        elif len(self._waiting) == 1:
+            gevent.get_hub().loop.run_callback(self._record)
 
     def _record(self) -> None:
         now, waiting, self._waiting = datetime.now(UTC), self._waiting, []
