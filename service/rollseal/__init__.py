@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from rollseal.rules.ruleset import RuleSet
     from rollseal.stat_blocks import StatBlockReading
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "RollsealError",
     "character",

@@ -76,12 +76,8 @@ class Server:
 
 def client_accepts(receipt, commitment, nonce):
     """The documented steps, for a client that sent this commitment and nonce."""
-    expect = {"table": "ours", "player": "Ana", "fair": True, "request": {"notation": "1d20"}}
-    verdict = verify(receipt, expect=expect)
-    return bool(verdict) and (
-        (verdict.claims.fair.commitment, verdict.claims.seed.partition(":")[2])
-        == (commitment, nonce)
-    )
+    body = {"notation": "1d20", "table": "ours", "commitment": commitment, "nonce": nonce}
+    return verify(receipt, expect={"table": "ours", "player": "Ana", "request": body}).accepted
 
 
 def compensation_of(parent):

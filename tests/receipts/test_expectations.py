@@ -61,6 +61,25 @@ def test_a_request_for_dice_is_compared_by_its_meaning(body, same):
     assert unmet(dice_claims("1d20+5"), request=body) == ["request"] * (not same)
 
 
+def test_the_body_that_was_sent_is_checked_whole():
+    claims = dice_claims("1d20", context={"round": 1}, **FAIR)
+    fairly = {"nonce": "n" * 16, "commitment": sha256_hex("secret")}
+    body = {"notation": "1d20", "table": "ours", "hidden": True, "context": {"round": 1}} | fairly
+    assert unmet(claims, request=body) == []
+    for name in ("table", "nonce", "commitment", "race", "seed"):
+        assert unmet(claims, request=body | {name: "another"}) == ["request"]
+    assert unmet(claims, request=body | {"context": {"round": 2}}) == ["request"]
+    assert unmet(dice_claims("1d20", seed=SEED), request={"notation": "1d20"} | fairly)
+
+
+def test_a_race_is_known_by_its_name_only_at_its_table():
+    elves = TableLink("ours", 1, "Ana", None, race="Elf")
+    claims = character_claims({"attributes": {"PB": "5d6"}}, table=elves)
+    assert unmet(claims, request={"table": "ours", "race": "elf"}, **OFFLINE) == []
+    for body in ({"race": "Elf"}, {"table": "ours"}, {"table": "ours", "race": "Ogre"}):
+        assert unmet(claims, request=body, **OFFLINE) == ["request"]
+
+
 def test_the_same_text_in_another_dialect_is_another_request():
     body = {"notation": "4d6>3", "dialect": "rpg-dice-roller"}
     assert unmet(dice_claims("4d6>3", "roll20"), request=body) == ["request"]
@@ -108,6 +127,7 @@ def test_only_a_genuine_receipt_is_accepted():
         ({"request": {"notation": "2d"}}, "expect.request"),
         ({"request": {"notation": 20}}, "expect.request"),
         ({"request": {"notaton": "1d20"}}, "expect.request.notaton"),
+        ({"request": {"for": "an id"}}, "expect.request.for"),
         ({"request": {"version": "one"}}, "expect.request.version"),
         ({"request": {"ruleset": 1}}, "expect.request.ruleset"),
         ("ours", "expect"),

@@ -25,7 +25,7 @@ def public_keys(arguments: Namespace) -> PublicKeys:
 
 def pasted_text(given: str) -> str:
     """The argument itself if it holds a token, or else the file that it names."""
-    is_text = len(given) > _LONGEST_FILE_NAME or looks_like_a_token(given)
+    is_text = len(given) > _LONGEST_FILE_NAME or "://" in given or looks_like_a_token(given)
     # os.path, as pathlib raises on a name as long as a token.
     return given if is_text and not os.path.exists(given) else read_text(given)  # noqa: PTH110
 

@@ -9,9 +9,13 @@ def to_base64url(data: bytes) -> str:
     return pybase64.b64encode_as_string(data, altchars=b"-_").rstrip("=")
 
 
+def from_any_base64url(text: str) -> bytes:
+    return pybase64.b64decode(text + "=" * (-len(text) % 4), altchars=b"-_", validate=True)
+
+
 def from_base64url(text: str) -> bytes:
     """Takes only the one spelling of the bytes, so that a receipt has only one hash."""
-    data = pybase64.b64decode(text + "=" * (-len(text) % 4), altchars=b"-_", validate=True)
+    data = from_any_base64url(text)
     if to_base64url(data) != text:
         raise ValueError("not canonical base64url")
     return data

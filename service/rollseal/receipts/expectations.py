@@ -3,32 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 
 from rollseal.errors import InvalidRequestError
 from rollseal.receipts.claims import Claims, Context, RollClaims
+from rollseal.receipts.expected_body import ExpectedBody, has_pairs
 from rollseal.receipts.names import name_key
-from rollseal.rules.orders import (
-    CharacterOrder,
-    DiceOrder,
-    Order,
-    order_character,
-    order_dice,
-    read_ruleset,
-    reading_has_changed,
-    reorder_dice,
-    with_todays_defaults,
-)
-from rollseal.rules.requests import CharacterRequest, CompensationRequest, RollRequest
-from rollseal.rules.typed_data import shaped, unknown_field
+from rollseal.rules.typed_data import shaped
 
 Expectation = Literal[
     "table", "ticket", "player", "request", "context", "fair", "final", "standing"
 ]
-
-_DICE_FIELDS = ("notation", "dialect", "variables")
-_CHARACTER_FIELDS = ("ruleset", "version", "attributes", "stat_block", "options")
 
 
 class Expectations(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,7 +39,7 @@ class Expected(Struct, frozen=True):
     """Expectations that make sense, with their request read."""
 
     given: Expectations
-    order: Order | None
+    body: ExpectedBody | None
 
     def unmet_by(self, claims: Claims, *, standing: bool, final: bool) -> Iterator[Expectation]:
         given, link, is_dice = self.given, claims.table, isinstance(claims, RollClaims)
@@ -64,8 +49,8 @@ class Expected(Struct, frozen=True):
             "ticket": given.ticket in (None, claims.ticket and claims.ticket.id),
             "player": given.player is None
             or (link and name_key(link.owner or link.player) == name_key(given.player)),
-            "request": self.order is None or _means_the_same(self.order, claims),
-            "context": _has_pairs(claims.context, given.context or {}),
+            "request": self.body is None or self.body.is_answered_by(claims),
+            "context": has_pairs(claims.context, given.context or {}),
             "fair": not given.fair or claims.fair or claims.ticket,
             "final": not must_be_final or is_dice or final,
             "standing": given.standing is False or is_dice or standing,
@@ -84,57 +69,9 @@ def read_expectations(data: object) -> Expected:
             if getattr(given, name) not in (None, False):
                 raise _refusal(name, "Anyone can make a table, so name your table or ticket too.")
     try:
-        return Expected(given, None if given.request is None else _order_of(given.request))
+        return Expected(given, None if given.request is None else ExpectedBody(given.request))
     except InvalidRequestError as error:
         raise error.within("expect.request") from None
-
-
-def _order_of(body: dict[str, Any]) -> Order:
-    given = {name: value for name, value in body.items() if value is not None}
-    is_dice = not given.keys().isdisjoint(_DICE_FIELDS)
-    for name in given:
-        if name not in (_DICE_FIELDS if is_dice else _CHARACTER_FIELDS):
-            raise unknown_field(name, _DICE_FIELDS + (() if is_dice else _CHARACTER_FIELDS))
-    if is_dice:
-        asked = shaped({"dialect": None, "variables": {}} | given, RollRequest, "request")
-        return order_dice(asked.notation, asked.dialect, asked.variables)
-    if "version" in given:
-        shaped(given["version"], int, "version")
-    return order_character(**given)
-
-
-def _means_the_same(order: Order, claims: Claims) -> bool:
-    signed = claims.request
-    if isinstance(signed, CompensationRequest):
-        signed = signed.character
-    try:
-        if isinstance(order, DiceOrder) and isinstance(signed, RollRequest):
-            return order.request == signed or (
-                not reading_has_changed(signed, claims.engine)
-                and order.expression.root == reorder_dice(signed).expression.root
-            )
-        if isinstance(order, CharacterOrder) and isinstance(signed, CharacterRequest):
-            return _rules_of(order.request) == _rules_of(with_todays_defaults(signed))
-    except InvalidRequestError:  # an earlier engine's request, which today's refuses
-        pass
-    return False
-
-
-def _rules_of(request: CharacterRequest) -> object:
-    """A built-in rule set is the same by its name as written out."""
-    return read_ruleset(request.ruleset, request.version), request.attributes, request.options
-
-
-def _has_pairs(context: Context, pairs: Context) -> bool:
-    return all(
-        name in context and _as_json(context[name]) == _as_json(value)
-        for name, value in pairs.items()
-    )
-
-
-def _as_json(value: object) -> bytes:
-    """In Python, true would equal 1."""
-    return msgspec.json.encode(value, order="sorted")
 
 
 def _refusal(name: str, advice: str) -> InvalidRequestError:

@@ -20,7 +20,7 @@ from rollseal.receipts.claims import (
     StubClaims,
     TicketClaims,
 )
-from rollseal.receipts.encoding import from_base64url, to_base64url
+from rollseal.receipts.encoding import from_any_base64url, from_base64url, to_base64url
 from rollseal.receipts.keyring import Key
 from rollseal.receipts.public_keys import PublicKeys, Purpose
 
@@ -127,7 +127,7 @@ def header_of(token: str) -> Header:
 
 
 def payload_of(token: str) -> bytes:
-    return from_base64url(token.split(".")[1])
+    return from_any_base64url(token.split(".")[1])
 
 
 def _require_known(claims: _Versions | Receipt) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nacl.bindings import crypto_sign_BYTES
 
-from rollseal.receipts.encoding import from_base64url, to_base64url
+from rollseal.receipts.encoding import from_any_base64url, to_base64url
 
 PREFIX = "rs1."
 DICTIONARY = Path(__file__).with_name("packing-1.dict").read_bytes()
@@ -26,7 +26,7 @@ _LARGE = 16_000
 
 def pack(token: str) -> bytes:
     """For a token that we signed."""
-    header, claims, signature = map(from_base64url, token.split("."))
+    header, claims, signature = map(from_any_base64url, token.split("."))
     deflater = (_QUICK if len(claims) > _LARGE else _THOROUGH).copy()
     return _FORM + signature + deflater.compress(header + b"." + claims) + deflater.flush()
 
@@ -51,4 +51,4 @@ def as_text(packed: bytes) -> str:
 def from_text(text: str) -> bytes:
     """Any letters after the end do no harm, as the deflate stream says where it ends."""
     digits = text.removeprefix(PREFIX)
-    return _FORM + from_base64url(digits + "A" * (-len(digits) % 4))
+    return _FORM + from_any_base64url(digits + "A" * (-len(digits) % 4))

@@ -16,14 +16,15 @@ from rollseal.receipts.names import BLANK
 # Every header starts with `{"alg`, and a signature has 86 digits. So a token's ends can be told
 # from the words around it even once the line breaks that may lie within it are gone.
 _JWS_START = "eyJhbGci"
-_JWS = re.compile(rf"{_JWS_START}[\w-]{{0,200}}+\.[\w-]++\.[\w-]{{86}}", re.ASCII)
+_JWS = re.compile(rf"{_JWS_START}[\w-]{{0,100}}+\.[\w-]++\.[\w-]{{86}}", re.ASCII)
 _PACKED = re.compile(rf"(?=({re.escape(packing.PREFIX)}[\w-]{{86,}}+))", re.ASCII)
 _START = re.compile(rf"{_JWS_START}[\w-]*|{re.escape(packing.PREFIX)}[\w-]{{16}}", re.ASCII)
 
 _MAIL_LINE_MARKS = re.compile(r"=[ \t]*+[\r\n][\s>]*+|[\r\n][\s>]*+")
 _ADDED_MARKS = re.compile(r"\\[nr]|\\(?=[_.-])|[%=](?:20|0[AD])|<w?br/?>|>", re.IGNORECASE)
 _ESCAPED_PUNCTUATION = re.compile(r"[%=](2[DE]|5F)", re.IGNORECASE)
-_MOST_PACKED = 8  # each can take milliseconds to unpack
+_MOST_CANDIDATES = 8  # each can take milliseconds to unpack
+_MOST_MARKS = 100_000  # of one sort; the largest receipt, wrapped and escaped, has far fewer
 
 
 class Found(Struct, frozen=True):
@@ -38,7 +39,7 @@ def find_one(pasted: object, kind: TokenKind[Any]) -> Found:
         raise InvalidRequestError(f"Expected the text of the `{kind.noun}` field.", field=kind.noun)
     if _JWS.fullmatch(pasted):
         return Found(pasted)
-    first, *others = _find(pasted, kind, most_packed=_MOST_PACKED)
+    first, *others = _find(pasted, kind, most=_MOST_CANDIDATES)
     if others:
         raise _several(kind)
     return first
@@ -46,7 +47,7 @@ def find_one(pasted: object, kind: TokenKind[Any]) -> Found:
 
 def find_all(pasted: str, kind: TokenKind[Any]) -> list[Found]:
     """For the user's own files, as the work has no bound."""
-    return _find(pasted, kind, most_packed=len(pasted))
+    return _find(pasted, kind, most=len(pasted) + 1)
 
 
 def looks_like_a_token(text: str) -> bool:
@@ -55,14 +56,14 @@ def looks_like_a_token(text: str) -> bool:
 
 def squeezed(text: str) -> str:
     """Without spaces, invisible characters, and mail's line breaks and quote marks."""
-    return BLANK.sub("", _MAIL_LINE_MARKS.sub("", text))
+    return BLANK.sub("", "".join(_MAIL_LINE_MARKS.sub("", text, _MOST_MARKS).split()), _MOST_MARKS)
 
 
-def _find(pasted: str, kind: TokenKind[Any], most_packed: int) -> list[Found]:
+def _find(pasted: str, kind: TokenKind[Any], most: int) -> list[Found]:
     text = squeezed(pasted)
     # In JSON only the token's own field counts, as a roll's context may quote another receipt.
     places = [*_places_in_json(text, kind.noun)] or [(text, {})]
-    if sum(place.count(packing.PREFIX) for place, _ in places) > most_packed:
+    if sum(place.count(packing.PREFIX) or 1 for place, _ in places) > most:
         raise _several(kind)
     copies: dict[str, list[dict[str, Any]]] = {}
     for place, copy in places:
@@ -92,8 +93,8 @@ def _places_in_json(text: str, noun: str) -> Iterator[tuple[str, dict[str, Any]]
 
 def _without_marks(text: str) -> str:
     """Undoes what links, mail, Markdown and HTML do to a long word."""
-    text = _ESCAPED_PUNCTUATION.sub(lambda escape: chr(int(escape[1], 16)), text)
-    return _ADDED_MARKS.sub("", text)
+    text = _ESCAPED_PUNCTUATION.sub(lambda escape: chr(int(escape[1], 16)), text, _MOST_MARKS)
+    return _ADDED_MARKS.sub("", text, _MOST_MARKS)
 
 
 def _tokens_in(text: str, kind: TokenKind[Any]) -> list[str]:
