@@ -1,8 +1,12 @@
+import json
+from contextlib import closing
 from hashlib import sha256
+from http.client import HTTPConnection
 from uuid import uuid4
 
 import pytest
 
+from tests.support.nginx import Nginx
 from tests.support.servers import Service, eventually
 
 ROLL = {"notation": "1d20"}
@@ -11,6 +15,14 @@ API_KEY, OTHER_API_KEY = "k" * 16, "o" * 16
 
 def status(service, headers=None, body=ROLL, path="/v1/rolls"):
     return service.api.send("POST", path, body, headers=headers).status_code
+
+
+def roll_from(source, server, headers=None):
+    """The status of a roll, sent from another address of the loopback."""
+    with closing(HTTPConnection("127.0.0.1", server.port, source_address=(source, 0))) as caller:
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        caller.request("POST", "/v1/rolls", json.dumps(ROLL), headers)
+        return caller.getresponse().status
 
 
 def forwarded(addresses):
@@ -45,9 +57,10 @@ def test_heavy_odds_count_for_more_than_light_ones(tmp_path):
 
 
 def test_huge_rolls_count_by_what_they_store(tmp_path):
-    with Service(tmp_path, rate_limit="100/hour") as service:
-        assert [status(service, body={"notation": "10000d6"}) for _ in range(3)] == [201, 201, 201]
-        assert status(service) == 429
+    with Service(tmp_path, rate_limit="100/hour", daily_storage="150KB") as service:
+        answers = [status(service, body={"notation": "10000d6"}) for _ in range(10)]
+        assert (answers[0], answers[-1]) == (201, 429)
+        assert status(service) == 201
 
 
 def test_no_roll_is_refused_for_its_size_or_a_player_could_keep_only_short_results(tmp_path):
@@ -56,16 +69,15 @@ def test_no_roll_is_refused_for_its_size_or_a_player_could_keep_only_short_resul
 
 
 def test_a_retry_is_not_charged_for_storing_again(tmp_path):
-    with Service(tmp_path, rate_limit="100/hour") as service:
+    with Service(tmp_path, rate_limit="100/hour", daily_storage="40KB") as service:
         key = str(uuid4())
         assert len({service.api.roll("2000d6", key=key)["id"] for _ in range(20)}) == 1
 
 
 def test_a_caller_cannot_choose_their_address(tmp_path):
-    with Service(tmp_path / "direct", rate_limit="1/hour") as service:
-        assert [status(service, forwarded(f"192.0.2.{n}")) for n in (1, 2)] == [201, 429]
-        assert status(service, {"X-API-Key": API_KEY}) == 429
-    with Service(tmp_path / "proxied", rate_limit="1/hour", trusted_proxies=1) as service:
+    with Service(tmp_path, rate_limit="1/hour") as service:
+        direct = [forwarded("192.0.2.8"), forwarded("192.0.2.9"), {"X-API-Key": API_KEY}]
+        assert [roll_from("127.0.0.2", service, each) for each in direct] == [201, 429, 429]
         for addresses, expected in [
             ("198.51.100.1, 192.0.2.1", 201),
             ("198.51.100.2, 192.0.2.1", 429),
@@ -77,6 +89,14 @@ def test_a_caller_cannot_choose_their_address(tmp_path):
             ("2001:db8:0:1::1", 201),
         ]:
             assert status(service, forwarded(addresses)) == expected, addresses
+
+
+def test_behind_the_shipped_nginx_each_caller_has_their_own_limit(tmp_path):
+    with Service(tmp_path, rate_limit="1/hour") as service, Nginx(tmp_path, service.port) as nginx:
+        assert [roll_from(f"127.0.0.{n}", nginx) for n in (1, 2, 3, 2)] == [201, 201, 201, 429]
+        for source in ("127.0.0.1", "127.0.0.2"):
+            for name in ("X-Forwarded-For", "X-Real-IP", "X_Forwarded_For"):
+                assert roll_from(source, nginx, {name: "192.0.2.1"}) == 429
 
 
 def test_the_default_limit_lets_eight_players_behind_one_router_play(tmp_path):
