@@ -13,7 +13,7 @@ AS_ON_WINDOWS = """
 import os, signal, sys
 for module in ("fcntl", "grp", "pwd", "resource", "termios", "gunicorn"):
     sys.modules[module] = None
-del os.chown, os.fchown, os.fchmod, os.fork, os.killpg, os.statvfs
+del os.chown, os.fchown, os.fchmod, os.fork, os.killpg
 del signal.SIGPIPE, signal.SIGKILL, signal.SIGHUP
 
 def open_no_folder(path, *rest, open=os.open, **named):

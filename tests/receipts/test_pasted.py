@@ -90,7 +90,7 @@ def test_other_text_gets_its_cause(text, cause):
 
 JSON_WAYS = {
     "as sent": lambda roll: json.dumps(roll, ensure_ascii=False),
-    "fenced": lambda roll: f"Mine:\n```json\n{json.dumps(roll, indent=2)}\n```",
+    "fenced": lambda roll: f"Mine {{sic}}:\n```json\n{json.dumps(roll, indent=2)}\n``` :}}",
     "mailed": lambda roll: "> " + "\r\n> ".join(textwrap.wrap(json.dumps(roll))),
     "decomposed": lambda roll: unicodedata.normalize("NFD", json.dumps(roll, ensure_ascii=False)),
     "with floats": lambda roll: json.dumps(json.loads(json.dumps(roll), parse_int=float)),
@@ -115,6 +115,18 @@ def test_a_rolls_whole_json_is_altered_if_its_copy_differs(way):
     for name, edit in EDITS.items():
         edit(roll := answer())
         assert verify(JSON_WAYS[way](roll)).cause == "altered", name
+
+
+@pytest.mark.parametrize(
+    "more",
+    ['"x": NaN', '"x": "\\ud800"', '"x": 01', '"receipts": []', '"at tempt": 1', '"attempt": 1'],
+)
+def test_odd_json_does_not_get_an_edit_past(more):
+    assert verify(f"{json.dumps(answer() | {'attempt': 0})[:-1]}, {more}}}").cause == "altered"
+
+
+def test_json_that_was_cut_off_still_gives_its_receipt():
+    assert verify(json.dumps({"receipt": RECEIPT, "result": {"total": 1}})[:-5])
 
 
 def test_an_apps_own_json_may_have_an_id_of_its_own():

@@ -1,10 +1,10 @@
 """Finds a signed token in what people paste: chat, mail, a link, or a roll's whole JSON."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from rollseal.errors import InvalidRequestError
@@ -32,6 +32,15 @@ class Found(Struct, frozen=True):
 
     token: str
     copies: tuple[dict[str, Any], ...] = ()
+
+
+def _with_distinct_names(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(named := dict(pairs)) < len(pairs):
+        raise ValueError("a name stands twice")
+    return named
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_with_distinct_names)
 
 
 def find_one(pasted: object, kind: TokenKind[Any]) -> Found:
@@ -73,22 +82,39 @@ def _find(pasted: str, kind: TokenKind[Any], most: int) -> list[Found]:
 
 
 def _places_in_json(text: str, noun: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        pending = msgspec.json.decode(f"[{text[text.index('{') : text.rindex('}') + 1]}]")
-    except (ValueError, RecursionError):
-        return
+    pending: list[object] = [*_objects_in(text, noun)]
     for value in pending:  # it grows as it is read
         if isinstance(value, list):
             pending += value
         elif isinstance(value, dict):
-            listed = value.get(f"{noun}s")
-            tokens = (
-                listed if isinstance(listed, list) else [value.get(noun) or value.get("packed")]
-            )
-            places = [(token, value) for token in tokens if isinstance(token, str)]
-            yield from places
-            if not places:
+            if tokens := _token_fields(value, noun):
+                yield from ((token, value) for token in tokens)
+            else:
                 pending += value.values()
+
+
+def _objects_in(text: str, noun: str) -> Iterator[object]:
+    end = 0
+    while (start := text.find('{"', end)) >= 0:
+        try:
+            value, end = _JSON.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            # A laxer program might read this as a roll, so it must not pass with its copy unread.
+            if start == 0 and text.endswith("}"):
+                raise UnverifiedError(
+                    "altered", f"This JSON is damaged. Give it as it was sent, or the {noun} alone."
+                ) from None
+            return
+        yield value
+
+
+def _token_fields(value: dict[str, Any], noun: str) -> list[str]:
+    for field in (noun, "packed", f"{noun}s"):
+        held = value.get(field)
+        listed = held if isinstance(held, list) else [held]
+        if tokens := [each for each in listed if isinstance(each, str)]:
+            return tokens
+    return []
 
 
 def _without_marks(text: str) -> str:
