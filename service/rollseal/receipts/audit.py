@@ -24,6 +24,8 @@ from rollseal.receipts.replay import recorded_dice
 
 __all__ = ["Audit", "ExportLine", "PlayerTally", "audit"]
 
+KeptStatus = Literal["found", "missing", "later", "unchecked"]
+
 
 class Break(Struct, frozen=True):
     """The first fault: its line in the file, and the number of the roll that was due there."""
@@ -54,7 +56,7 @@ class Kept(Struct, frozen=True):
     """Whether the log holds a receipt that someone kept; `later` if rolled after the export."""
 
     sequence: int
-    status: Literal["found", "missing", "later", "unchecked"]
+    status: KeptStatus
 
 
 class Audit(Struct, frozen=True):
@@ -146,7 +148,7 @@ class _Chain:
             return Break(number, self.length + 1, error.detail)
         return None
 
-    def status_of(self, kept: Entry) -> Literal["found", "missing", "later", "unchecked"]:
+    def status_of(self, kept: Entry) -> KeptStatus:
         head = self.head
         if head and kept.table != head.table:
             raise InvalidRequestError(f"A kept receipt is of another table, {kept.table}.")
