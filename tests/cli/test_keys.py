@@ -7,6 +7,7 @@ import pytest
 from rollseal.ledger.key_file import read_keyring, write_keyring
 from tests.support.receipts import dice_claims, signed
 from tests.support.servers import Service, eventually, free_port
+from tests.support.tables import GameMaster, sha256
 from tests.support.terminal import rollseal
 
 
@@ -68,11 +69,20 @@ def test_rotating_across_replicas_rejects_no_receipt(tmp_path, key_file):
 def test_revoking_the_active_key_invalidates_its_receipts_and_rolling_goes_on(tmp_path, key_file):
     with Service(tmp_path, key_file=key_file) as service:
         old = service.api.roll()
+        ticket = service.api.post("/v1/tickets", {"request": {}, "nonce_hash": sha256("nonce")})
+        gm = GameMaster(service.api)
+        gm.roll(), gm.roll()
         rollseal("keys", "revoke", kid_of(old), key_file=key_file)
         eventually(lambda: kid_of(old) not in published(service))
         answer = service.api.verify(old["receipt"])
         assert (answer["verdict"], "revoked" in answer["reason"]) == ("invalid", True)
         assert service.api.verify(service.api.roll()["receipt"])["verdict"] == "genuine"
+
+        refusal = service.api.send("POST", f"/v1/tickets/{ticket['id']}/roll", {"nonce": "nonce"})
+        assert (refusal.status_code // 100, "revoked" in refusal.json()["detail"]) == (4, True)
+        gm.roll()
+        complaint = rollseal("audit", "-", stdin=gm.export(), key_file=key_file, expect=2)
+        assert "rolls 1 to 2: signed by a key that has been revoked" in complaint
 
 
 def test_a_running_service_outlives_damage_to_its_key_file(tmp_path, key_file):
