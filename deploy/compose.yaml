@@ -19,6 +19,11 @@ services:
       - |
         ROLLSEAL_REDIS_PASSWORD=$$(cat /password/redis)
         export ROLLSEAL_REDIS_PASSWORD
+        # Docker can make any caller of a public port look like the gateway. A port on the
+        # loopback is reached only from this machine, so there the gateway is your proxy.
+        case "${LISTEN:-127.0.0.1:8000}" in 127.* | "[::1]:"*)
+          export ROLLSEAL_TRUSTED_PROXIES="$${ROLLSEAL_TRUSTED_PROXIES:-loopback, gateway, 1}"
+        esac
         exec rollseal "$$@"
       - rollseal
     command: [serve, --host, 0.0.0.0, --port, "8000", --workers, "${WORKERS:-2}"]
@@ -27,6 +32,7 @@ services:
       # Passed on from the shell or deploy/.env, where set.
       ROLLSEAL_API_KEYS:
       ROLLSEAL_CORS_ORIGINS:
+      ROLLSEAL_DAILY_STORAGE:
       ROLLSEAL_ISSUER:
       ROLLSEAL_RATE_LIMIT:
       ROLLSEAL_RETENTION_DAYS:

@@ -12,9 +12,9 @@ resources:
 images:
   - name: rollseal
     newName: registry.example.com/rollseal # where you pushed the image
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: rollseal
     literals:
       - ROLLSEAL_ISSUER=https://dice.example.com # your address; ingress.yaml has it too
-      - ROLLSEAL_TRUSTED_PROXIES=1 # the ingress controller
+      - ROLLSEAL_TRUSTED_PROXIES=private, 1 # the ingress controller: see network-policy.yaml

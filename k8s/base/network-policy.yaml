@@ -8,7 +8,15 @@ spec:
     matchLabels: {app.kubernetes.io/name: rollseal}
   policyTypes: [Ingress, Egress]
   ingress:
-    - ports:
+    # Whoever is let in can name the caller's address, so list only the namespaces of your ingress
+    # controller and your Prometheus.
+    - from:
+        - namespaceSelector:
+            matchExpressions:
+              - key: kubernetes.io/metadata.name
+                operator: In
+                values: [ingress-nginx, traefik, kube-system, monitoring]
+      ports:
         - {port: 8000, protocol: TCP}
   egress:
     - ports:

@@ -10,6 +10,8 @@ from pathlib import Path
 from tests.deploy.tools import run, wait_until
 
 URL = "http://127.0.0.1:8000"
+# A container's gateway, another container, and a caller on the internet. All are on the loopback.
+GATEWAY, NEIGHBOUR, OUTSIDER = "172.18.0.1", "172.18.0.9", "198.51.100.7"
 
 
 @dataclass(frozen=True)
@@ -112,13 +114,20 @@ class Host:
         wait_until(is_ready, log.read_text)
         return running
 
-    def request(self, path, body=None):
+    def request(self, path, body=None, *options):
         """The status and text of the service's answer; the status is 0 if nothing listens."""
         command = [*self.enter, "curl", "--silent", "--noproxy", "*", "--max-time", "30"]
-        command += ["--write-out", "%{http_code}", URL + path]
+        command += ["--write-out", "%{http_code}", *options, URL + path]
         command += ["--json", json.dumps(body)] if body else []
         output = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
         return int(output[-3:]), output[:-3]
+
+    def believes(self, peer):
+        """Whether two callers that `peer` names each get a rate limit, which must be 1."""
+        options = ("/v1/odds", {"notation": "1d2"}, "--interface", peer, "--header")
+        first, second = (self.request(*options, f"X-Forwarded-For: 192.0.2.{n}")[0] for n in (1, 2))
+        assert {first, second} <= {200, 429}
+        return first == second == 200
 
     def roll(self):
         status, text = self.request("/v1/rolls", {"notation": "2d6"})

@@ -1,24 +1,27 @@
 """A server-side dry run against a real API server on loopback. It has no nodes."""
 
-import json
 import os
 import secrets
-import socket
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
+import requests
+import yaml
 
-from tests.deploy.tools import OVERLAYS, installed, objects, only, render, run, wait_until
+from tests.deploy.tools import (
+    OVERLAYS,
+    installed,
+    make_certificate,
+    objects,
+    only,
+    render,
+    wait_until,
+)
 from tests.support.programs import require
+from tests.support.servers import free_port
 
-DRY_RUN = ("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-")
-
-
-def free_ports(count):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in sockets]
+DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
 
 
 @contextmanager
@@ -42,16 +45,13 @@ def etcd_command(folder, port, peer_port):
         f"--listen-peer-urls={peer_url}",
         f"--initial-advertise-peer-urls={peer_url}",
         f"--initial-cluster=default={peer_url}",
+        "--unsafe-no-fsync",
     ]
 
 
 def api_server_command(folder, port, etcd_port, token):
     program = installed("bin/kube-apiserver")
-    key, certificate = folder / "key.pem", folder / "certificate.pem"
-    run(
-        *(require("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"),
-        *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-    )
+    key, certificate = make_certificate(folder)
     (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
     return [
         program,
@@ -68,35 +68,57 @@ def api_server_command(folder, port, etcd_port, token):
         f"--service-account-signing-key-file={key}",
         # No controller runs here to make the namespace's service account.
         "--disable-admission-plugins=ServiceAccount",
+        # Both serve heavy traffic, and slow the start.
+        "--watch-cache=false",
+        "--enable-priority-and-fairness=false",
     ]
 
 
+class ApiServer:
+    """Called directly, as kubectl takes seconds over each call where it is emulated."""
+
+    def __init__(self, port, token, certificate):
+        self.url = f"https://127.0.0.1:{port}"
+        headers = {"Authorization": f"Bearer {token}"}
+        self.options = {"headers": headers, "verify": certificate, "timeout": 180}
+
+    def is_ready(self):
+        with suppress(requests.ConnectionError):
+            return requests.get(f"{self.url}/readyz", **self.options).ok
+        return False
+
+    def create(self, item, params=DRY_RUN):
+        version = item["apiVersion"]
+        url = f"{self.url}/{'apis' if '/' in version else 'api'}/{version}"
+        resources = requests.get(url, **self.options).json()["resources"]
+        resource = next(each for each in resources if each["kind"] == item["kind"])
+        if resource["namespaced"]:
+            url += f"/namespaces/{item['metadata']['namespace']}"
+        return requests.post(f"{url}/{resource['name']}", json=item, params=params, **self.options)
+
+    def assert_accepts(self, item, params=DRY_RUN):
+        answer = self.create(item, params)
+        assert (answer.status_code, answer.headers.get("Warning")) == (201, None), answer.text
+
+
 @pytest.fixture(scope="module")
-def kubectl(tmp_path_factory):
+def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("api-server")
     log, token = folder / "log", secrets.token_hex()
-    port, etcd_port, peer_port = free_ports(3)
-    command = [installed("bin/kubectl"), f"--kubeconfig={os.devnull}", f"--token={token}"]
-    command += [f"--server=https://127.0.0.1:{port}", f"--cache-dir={folder}/cache"]
-    command += [f"--certificate-authority={folder}/certificate.pem"]
-
-    def kubectl(*arguments, manifest=""):
-        options = {"input": manifest, "capture_output": True, "text": True, "timeout": 180}
-        return subprocess.run([*command, *arguments], **options)
-
+    port, etcd_port, peer_port = free_port(), free_port(), free_port()
+    server = ApiServer(port, token, folder / "certificate.pem")
     with (
         serving(etcd_command(folder, etcd_port, peer_port), log, ETCD_UNSUPPORTED_ARCH="arm64"),
-        serving(api_server_command(folder, port, etcd_port, token), log) as server,
+        serving(api_server_command(folder, port, etcd_port, token), log, GOGC="off") as process,
     ):
 
         def is_ready():
-            assert server.poll() is None, log.read_text()[-5000:]
-            return kubectl("get", "--raw", "/readyz").returncode == 0
+            assert process.poll() is None, log.read_text()[-5000:]
+            return server.is_ready()
 
         wait_until(is_ready, lambda: log.read_text()[-5000:], seconds=300)
-        made = kubectl("create", "-f", "-", manifest=json.dumps(only("k8s", "Namespace")))
-        assert made.returncode == 0, made.stderr
-        yield kubectl
+        server.assert_accepts(only("k8s", "Namespace"), params={})
+        yield server
 
 
 def pod_of(workload):
@@ -110,22 +132,25 @@ def pod_of(workload):
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
-def test_the_server_accepts_every_object_without_a_warning(kubectl, overlay):
-    namespace, *rest = render(overlay).split("\n---\n")
-    assert "kind: Namespace" in namespace
-    done = kubectl(*DRY_RUN, manifest="\n---\n".join(rest))
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("created (server dry run)") == len(rest)
+def test_the_server_accepts_every_object_without_a_warning(server, overlay):
+    namespace, *rest = yaml.safe_load_all(render(overlay))
+    assert (namespace["kind"], len(rest) > 5) == ("Namespace", True)
+    for item in rest:
+        server.assert_accepts(item)
 
 
-def test_restricted_pod_security_admits_the_pods(kubectl):
+def test_the_server_refuses_a_misspelt_field(server):
+    deployment = only("k8s", "Deployment")
+    deployment["spec"]["minReadySecond"] = 5
+    assert "unknown field" in server.create(deployment).json()["message"]
+
+
+def test_restricted_pod_security_admits_the_pods(server):
     for workload in objects("k8s", "Deployment", "StatefulSet"):
-        done = kubectl(*DRY_RUN, manifest=json.dumps(pod_of(workload)))
-        assert done.returncode == 0, done.stderr
+        server.assert_accepts(pod_of(workload))
 
 
-def test_the_namespace_refuses_a_pod_that_is_less_confined(kubectl):
+def test_the_namespace_refuses_a_pod_that_is_less_confined(server):
     pod = pod_of(only("k8s", "Deployment"))
     del pod["spec"]["securityContext"]["seccompProfile"]
-    done = kubectl(*DRY_RUN, manifest=json.dumps(pod))
-    assert 'is forbidden: violates PodSecurity "restricted' in done.stderr
+    assert 'is forbidden: violates PodSecurity "restricted' in server.create(pod).json()["message"]

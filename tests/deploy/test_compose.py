@@ -9,9 +9,11 @@ from dataclasses import replace
 import pytest
 
 from rollseal.config import SETTING_NAMES
-from tests.deploy.containers import Container
+from tests.deploy.containers import GATEWAY, NEIGHBOUR, Container
 from tests.deploy.durable import assert_durable_and_locked
-from tests.deploy.tools import ROOT, installed, only, run, wait_until
+from tests.deploy.tools import ROOT, SHARES_THE_IMAGE, installed, only, run, wait_until
+
+pytestmark = SHARES_THE_IMAGE
 
 
 def read_services(**settings):
@@ -110,6 +112,15 @@ def test_it_comes_up_from_nothing_and_loses_nothing_to_a_crash(stack, host):
     assert host.holds(roll)
     assert host.verdict(roll) == "genuine"
     assert [running[name].stop() for name in ("rollseal", "redis")] == [0, 0]
+
+
+@pytest.mark.parametrize(("listen", "is_private"), [("", True), ("0.0.0.0:8000", False)])
+def test_the_host_may_name_a_caller_only_while_the_port_is_private(
+    host, image, redis_image, listen, is_private
+):
+    services = read_services(LISTEN=listen, WORKERS="1", ROLLSEAL_RATE_LIMIT="1/hour")
+    Stack(services, host, image, redis_image).up()
+    assert (host.believes(GATEWAY), host.believes(NEIGHBOUR)) == (is_private, False)
 
 
 def test_the_keys_service_rotates_the_keys_of_the_running_service(stack, host):

@@ -3,7 +3,11 @@ from dataclasses import replace
 import pytest
 
 from tests.deploy.containers import Container
-from tests.deploy.tools import ROOT, installed, run
+from tests.deploy.tools import ROOT, SHARES_THE_IMAGE, installed, run
+
+pytestmark = SHARES_THE_IMAGE
+
+CLIENT_FILES = ("/client/rollseal.js", "/foundry/module.json")
 
 
 def test_hadolint_finds_nothing():
@@ -39,7 +43,7 @@ def test_it_rolls_verifies_stops_cleanly_and_keeps_its_rolls(host, alone):
     service = host.start(alone, *healthcheck)
     roll = host.roll()
     assert host.verdict(roll) == "genuine"
-    for page in ("/openapi.json", "/docs", "/docs/swagger-ui-bundle.js"):
+    for page in ("/openapi.json", "/docs", "/docs/swagger-ui-bundle.js", *CLIENT_FILES):
         assert host.request(page)[0] == 200, page
 
     assert service.stop() == 0

@@ -6,8 +6,9 @@ import pytest
 
 from rollseal import __version__
 from rollseal.config import SETTING_NAMES
-from tests.deploy.tools import OVERLAYS, installed, objects, only, render, run
+from tests.deploy.tools import OVERLAYS, SHARES_THE_IMAGE, installed, objects, only, render, run
 
+pytestmark = SHARES_THE_IMAGE
 each_overlay = pytest.mark.parametrize("overlay", OVERLAYS)
 
 
@@ -34,9 +35,16 @@ def selected(overlay, labels):
 
 
 def permits(overlay, direction, pod, peer, port):
-    """Whether the network policies let `pod` hear from, or call, `peer` (None: any outsider)."""
+    """Whether the network policies let `pod` hear from, or call, `peer` (None: any outsider).
+
+    A peer is one of our pods, or another namespace.
+    """
 
     def matches(selector, name):
+        if "namespaceSelector" in selector:
+            (names,) = selector["namespaceSelector"]["matchExpressions"]
+            assert (names["key"], names["operator"]) == ("kubernetes.io/metadata.name", "In")
+            return name in names["values"]
         return name in selected(overlay, selector["podSelector"]["matchLabels"])
 
     policies = [
@@ -130,9 +138,12 @@ def test_an_update_keeps_every_pod_until_its_successor_serves_and_lets_it_drain(
 
 
 @each_overlay
-def test_rollseal_takes_http_and_calls_only_dns_and_its_redis(overlay):
+def test_rollseal_hears_only_proxies_and_calls_only_dns_and_its_redis(overlay):
     redis = urlsplit(only(overlay, "ConfigMap")["data"]["ROLLSEAL_REDIS_URL"])
-    assert permits(overlay, "ingress", "rollseal", None, ports(pods(overlay)["rollseal"])["http"])
+    port = ports(pods(overlay)["rollseal"])["http"]
+    assert permits(overlay, "ingress", "rollseal", "traefik", port)
+    assert not permits(overlay, "ingress", "rollseal", "default", port)
+    assert not permits(overlay, "ingress", "rollseal", None, port)
     assert permits(overlay, "egress", "rollseal", redis.hostname, redis.port)
     assert permits(overlay, "egress", "rollseal", None, 53)
     assert not permits(overlay, "egress", "rollseal", None, 443)

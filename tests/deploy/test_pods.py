@@ -10,9 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.deploy.containers import URL, Container
+from tests.deploy.containers import NEIGHBOUR, OUTSIDER, URL, Container
 from tests.deploy.durable import assert_durable_and_locked
-from tests.deploy.tools import only, wait_until
+from tests.deploy.tools import SHARES_THE_IMAGE, only, wait_until
+
+pytestmark = SHARES_THE_IMAGE
 
 PASSWORD = "needs:/no@escaping# $HOME"
 SECRETS = {("rollseal-redis", "password"): PASSWORD}
@@ -115,6 +117,13 @@ def test_a_store_outage_leaves_the_pod_in_service_verifying(host, redis, rollsea
 
     redis.start()
     wait_until(lambda: host.holds(roll), service.log.read_text)
+
+
+def test_only_the_clusters_own_addresses_may_name_a_caller(host, redis, rollseal):
+    rollseal.container.env.update(ROLLSEAL_RATE_LIMIT="1/hour")
+    redis.start()
+    rollseal.start()
+    assert (host.believes(NEIGHBOUR), host.believes(OUTSIDER)) == (True, False)
 
 
 def test_an_updated_secret_reaches_the_running_pod(host, redis, rollseal, keys):

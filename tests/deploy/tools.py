@@ -9,8 +9,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.programs import require
+
 ROOT = Path(__file__).parents[2]
 OVERLAYS = ("k8s", "k8s/external-redis")
+# One worker runs these, so that it builds the image and renders the manifests once.
+SHARES_THE_IMAGE = pytest.mark.xdist_group("image")
 
 
 def installed(name):
@@ -28,6 +32,16 @@ def run(*command, timeout=120, **options):
     return done.stdout
 
 
+def make_certificate(folder):
+    """A key, and its certificate for the loopback."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    run(
+        *(require("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"),
+        *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
+    )
+    return key, certificate
+
+
 def wait_until(condition, explain, seconds=90):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -42,7 +56,8 @@ def render(overlay):
 
 
 def objects(overlay, *kinds):
-    return [item for item in yaml.safe_load_all(render(overlay)) if item["kind"] in kinds]
+    items = yaml.load_all(render(overlay), yaml.CSafeLoader)
+    return [item for item in items if item["kind"] in kinds]
 
 
 def only(overlay, kind):

@@ -69,6 +69,13 @@ def stored(redis):
     return sum(redis.client.memory_usage(key, samples=0) or 0 for key in redis.client.scan_iter())
 
 
+def replace_own_token(caller, table):
+    key = str(uuid4())
+    first, retried = (caller.post(f"{table}/players/gm/token", key=key) for _ in range(2))
+    assert first["token"] == retried["token"] != caller.token
+    caller.token = first["token"]
+
+
 def test_a_seated_player_takes_a_hundredth_of_the_store_however_concurrently(redis, replicas):
     player, address = GameMaster(replicas[0].api).seat("Ann"), next(addresses)
     callers = [Caller(each, player.token, address=address) for each in replicas]
@@ -124,6 +131,7 @@ def test_a_spent_allowance_still_lets_a_game_master_end_a_token(tight):
     caller.until_refused({"notation": "1d6", "table": gm.table})
     caller.post(f"{gm.path}/players/{ann.id}/token", key=str(uuid4()))
     caller.delete(f"{gm.path}/players/{bob.id}")
+    replace_own_token(caller, gm.path)
     caller.delete(gm.path)
 
 
@@ -177,8 +185,13 @@ def test_as_the_store_fills_running_tables_are_the_last_to_stop(redis, replicas,
         newcomer = Caller(replicas[1], ann.token)
         assert len({newcomer.roll(table=ann.table)["id"] for _ in range(25)}) == 25
         assert set(redis.client.keys("*requests:*")) <= counters
-        gm.new_token_for(ann)
-        gm.remove(ann)
+
+        redis.client.config_set("maxmemory", ROOM // 2)
+        newcomer.roll(table=ann.table, expect=503)
+        master = Caller(replicas[1], gm.token)
+        replace_own_token(master, gm.path)
+        master.delete(f"{gm.path}/players/{ann.id}")
     finally:
+        redis.client.config_set("maxmemory", ROOM)
         redis.client.delete(*redis.client.keys("ballast*"))
     eventually(lambda: status(keyless) == status(with_key) == 201)

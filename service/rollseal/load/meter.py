@@ -82,8 +82,10 @@ class Lease(Struct, gc=False):
         self.held -= most
         self.left += most - used
         kept = limit // _LEASES_A_WINDOW + self.held
-        if self.left > 2 * kept and time.time() < self.ends:
+        if self.left > 2 * kept:
             self._hand_back(self.left - kept)
+        elif self.left < -self.credit:
+            self._hand_back(self.left)
 
     def unspent(self, limit: int) -> int:
         return self.left + limit - self.leased_by_all
@@ -119,7 +121,9 @@ class Lease(Struct, gc=False):
         self.checked = time.time()
 
     def _hand_back(self, surplus: int) -> None:
-        """Or one large request would keep most of the window from the other workers."""
+        """Tells the other workers what a large request left over, or what it overdrew."""
+        if time.time() >= self.ends:
+            return
         self.left -= surplus
         if self._recount(lambda leased: max(leased - surplus, 0)) is None:
             self.left += surplus

@@ -1,0 +1,62 @@
+"""The shipped configuration whole, with its TLS. tests/api has the callers' limits behind it."""
+
+from http.client import HTTPSConnection
+from ssl import create_default_context
+
+import pytest
+import requests
+
+from tests.deploy.tools import make_certificate
+from tests.support.nginx import SHIPPED, Nginx
+from tests.support.servers import free_port
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, default_service):
+    """Its port, and its certificate."""
+    folder, port = tmp_path_factory.mktemp("nginx"), free_port()
+    key, certificate = make_certificate(folder)
+    shipped = SHIPPED.read_text()
+    for old, new in {
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "listen [::]:443": "#",
+        "127.0.0.1:8000": f"127.0.0.1:{default_service.port}",
+        "/etc/ssl/rollseal/fullchain.pem": certificate,
+        "/etc/ssl/rollseal/privkey.pem": key,
+    }.items():
+        shipped = shipped.replace(old, str(new))
+    with Nginx(folder, default_service.port, shipped=False, extra=shipped):
+        yield port, certificate
+
+
+def send(site, method, path, **options):
+    port, certificate = site
+    url = f"https://127.0.0.1:{port}{path}"
+    return requests.request(method, url, verify=certificate, timeout=60, **options)
+
+
+def test_it_rolls_over_tls_and_links_to_its_own_address(site):
+    assert send(site, "POST", "/v1/rolls", json={"notation": "2d6"}).status_code == 201
+    download = send(site, "GET", "/foundry/module.json").json()["download"]
+    assert download.startswith(f"https://127.0.0.1:{site[0]}/")
+
+
+def test_the_limit_on_a_body_is_rollseals_own(site):
+    def status_of(size):
+        answer = send(site, "POST", "/v1/rolls", json={"notation": " " * size})
+        return answer.json()["status"]
+
+    assert (status_of(1_900_000), status_of(3_000_000)) == (422, 413)
+
+
+@pytest.mark.parametrize("private", ["metrics", "readyz"])
+def test_no_spelling_reaches_a_private_path(site, private):
+    port, certificate = site
+    caller = HTTPSConnection("127.0.0.1", port, context=create_default_context(cafile=certificate))
+    escaped = f"%{ord(private[0]):x}{private[1:]}"
+    for path in (private, f"{private}?a", f"{private}/", f"/{private}", f"r/../{private}", escaped):
+        caller.request("GET", f"/{path}")
+        answer = caller.getresponse()
+        answer.read()
+        assert answer.status == 404, path
+    caller.close()
