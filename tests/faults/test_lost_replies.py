@@ -70,9 +70,10 @@ def test_so_does_a_reply_that_never_comes(service, redis, proxy, make):
 
 
 @pytest.mark.parametrize("make", deeds.EVERY_KIND)
-def test_two_lost_replies_give_503_and_the_key_then_gives_the_roll(service, redis, proxy, make):
+def test_more_lost_replies_give_503_and_the_key_then_gives_the_roll(service, redis, proxy, make):
     deed, key = make(service.api), str(uuid.uuid4())
-    before, proxy.mishaps = loose_rolls(redis), ["cut", "cut"]
+    claim = [] if make is deeds.roll else [None]  # the others first write the key's claim
+    before, proxy.mishaps = loose_rolls(redis), claim + ["cut"] * 4
 
     assert_unavailable(deed.send(service, key))
     written = loose_rolls(redis) - before
@@ -81,6 +82,15 @@ def test_two_lost_replies_give_503_and_the_key_then_gives_the_roll(service, redi
 
     assert loose_rolls(redis) - before == written
     assert_one_roll(deed, answer, written)
+
+
+@pytest.mark.parametrize("make", deeds.EVERY_KIND[1:])
+def test_a_key_whose_claim_went_unanswered_still_gives_one_roll(service, redis, proxy, make):
+    deed, key = make(service.api), str(uuid.uuid4())
+    before, proxy.mishaps = loose_rolls(redis), ["cut", "cut"]
+
+    assert_unavailable(deed.send(service, key))
+    assert_one_roll(deed, deed.send(service, key), loose_rolls(redis) - before)
 
 
 @pytest.mark.parametrize(

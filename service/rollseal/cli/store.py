@@ -113,7 +113,8 @@ def _status(arguments: argparse.Namespace, settings: Settings) -> None:
             bar.update(len(page))
     if arguments.json:
         counts = {f"{kind}s": held[kind] for kind in LASTING_KINDS}
-        return print_json(about | {"used_bytes": room.used, "size_bytes": room.size} | counts)
+        print_json(about | {"used_bytes": room.used, "size_bytes": room.size} | counts)
+        return
     risks = about.pop("risks", ())
     used = f"{room.used / 1e6:,.1f} of {room.size / 1e6:,.0f} MB ({room.used / room.size:.0%})"
     rows = [(name.replace("_", " "), value) for name, value in about.items()]

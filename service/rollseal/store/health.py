@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from rollseal.errors import StoreUnavailableError
@@ -14,6 +14,7 @@ from rollseal.store.outage import unavailable
 _FRESH_SECONDS = 1
 _PROBE_PAUSE_SECONDS = 0.05
 _BALLAST_BYTES = 65_536
+_NEARLY_ALL = 0.9
 _ROOM_WAIT_SECONDS = 0.05
 _FIRST_ROOM_WAIT_SECONDS = 2
 
@@ -21,8 +22,9 @@ _FIRST_ROOM_WAIT_SECONDS = 2
 class WriteProbe:
     """Each probe syncs a disk, so one that passed stands for a second, or until a refusal."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, room: Callable[[], Room]) -> None:
         self._backend = backend
+        self._room = room
         self._shared = Batcher(self._probe_for)
         self._has_refused = False
         self._passes_until = self._pauses_until = 0.0
@@ -37,8 +39,9 @@ class WriteProbe:
         if time.monotonic() > self._passes_until:
             time.sleep(max(self._pauses_until - time.monotonic(), 0))
             self._pauses_until = time.monotonic() + _PROBE_PAUSE_SECONDS
-            # A full disk can have room left for a small write, so after a refusal try a large one.
-            probe = {"": os.urandom(_BALLAST_BYTES if self._has_refused else 8)}
+            # A full store can have room left for a small write, so in doubt try a large one.
+            is_in_doubt = self._has_refused or (room := self._room()).used > room.size * _NEARLY_ALL
+            probe = {"": os.urandom(_BALLAST_BYTES if is_in_doubt else 8)}
             tags = self._backend.shard_tags()
             self._backend.commit([[Change(f"probe:{tag}", probe, keep_for=1)] for tag in tags])
             self._has_refused, self._passes_until = False, time.monotonic() + _FRESH_SECONDS

@@ -12,8 +12,8 @@ from rollseal.store.interface import Backend, Key, Room, Write, tag_of
 class Store:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._probe = WriteProbe(backend)
         self._gauge = RoomGauge(backend)
+        self._probe = WriteProbe(backend, self._gauge.room)
 
     def read(self, keys: Sequence[Key]) -> Sequence[bytes | None]:
         return self._backend.fetch(keys)
