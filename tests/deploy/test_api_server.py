@@ -12,13 +12,13 @@ import yaml
 from tests.deploy.tools import (
     OVERLAYS,
     installed,
-    make_certificate,
     objects,
     only,
     render,
     wait_until,
 )
 from tests.support.programs import require
+from tests.support.redis_setups import make_certificates
 from tests.support.servers import free_port
 
 DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
@@ -49,9 +49,10 @@ def etcd_command(folder, port, peer_port):
     ]
 
 
-def api_server_command(folder, port, etcd_port, token):
+def api_server_command(folder, port, etcd_port, token, tls):
     program = installed("bin/kube-apiserver")
-    key, certificate = make_certificate(folder)
+    key = folder / "service-accounts.pem"
+    run(require("openssl"), "genrsa", "-out", key, "2048")
     (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
     return [
         program,
@@ -60,8 +61,8 @@ def api_server_command(folder, port, etcd_port, token):
         "--advertise-address=127.0.0.1",
         "--endpoint-reconciler-type=none",
         f"--secure-port={port}",
-        f"--tls-cert-file={certificate}",
-        f"--tls-private-key-file={key}",
+        f"--tls-cert-file={tls.cert}",
+        f"--tls-private-key-file={tls.key}",
         f"--token-auth-file={folder}/tokens.csv",
         "--service-account-issuer=https://127.0.0.1",
         f"--service-account-key-file={key}",
@@ -77,24 +78,27 @@ def api_server_command(folder, port, etcd_port, token):
 class ApiServer:
     """Called directly, as kubectl takes seconds over each call where it is emulated."""
 
-    def __init__(self, port, token, certificate):
+    def __init__(self, port, token, authority):
         self.url = f"https://127.0.0.1:{port}"
+        self.session = requests.Session()
         headers = {"Authorization": f"Bearer {token}"}
-        self.options = {"headers": headers, "verify": certificate, "timeout": 180}
+        self.options = {"headers": headers, "verify": authority, "timeout": 180}
 
     def is_ready(self):
         with suppress(requests.ConnectionError):
-            return requests.get(f"{self.url}/readyz", **self.options).ok
+            return self.session.get(f"{self.url}/readyz", **self.options).ok
         return False
 
     def create(self, item, params=DRY_RUN):
         version = item["apiVersion"]
         url = f"{self.url}/{'apis' if '/' in version else 'api'}/{version}"
-        resources = requests.get(url, **self.options).json()["resources"]
+        resources = self.session.get(url, **self.options).json()["resources"]
         resource = next(each for each in resources if each["kind"] == item["kind"])
         if resource["namespaced"]:
             url += f"/namespaces/{item['metadata']['namespace']}"
-        return requests.post(f"{url}/{resource['name']}", json=item, params=params, **self.options)
+        return self.session.post(
+            f"{url}/{resource['name']}", json=item, params=params, **self.options
+        )
 
     def assert_accepts(self, item, params=DRY_RUN):
         answer = self.create(item, params)
@@ -106,10 +110,12 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("api-server")
     log, token = folder / "log", secrets.token_hex()
     port, etcd_port, peer_port = free_port(), free_port(), free_port()
-    server = ApiServer(port, token, folder / "certificate.pem")
+    tls = make_certificates(folder)
+    server = ApiServer(port, token, tls.ca)
+    command = api_server_command(folder, port, etcd_port, token, tls)
     with (
         serving(etcd_command(folder, etcd_port, peer_port), log, ETCD_UNSUPPORTED_ARCH="arm64"),
-        serving(api_server_command(folder, port, etcd_port, token), log, GOGC="off") as process,
+        serving(command, log, GOGC="off") as process,
     ):
 
         def is_ready():

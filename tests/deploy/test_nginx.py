@@ -6,33 +6,33 @@ from ssl import create_default_context
 import pytest
 import requests
 
-from tests.deploy.tools import make_certificate
 from tests.support.nginx import SHIPPED, Nginx
+from tests.support.redis_setups import make_certificates
 from tests.support.servers import free_port
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, default_service):
-    """Its port, and its certificate."""
+    """Its port, and the authority that signed its certificate."""
     folder, port = tmp_path_factory.mktemp("nginx"), free_port()
-    key, certificate = make_certificate(folder)
+    tls = make_certificates(folder)
     shipped = SHIPPED.read_text()
     for old, new in {
         "listen 443": f"listen 127.0.0.1:{port}",
         "listen [::]:443": "#",
         "127.0.0.1:8000": f"127.0.0.1:{default_service.port}",
-        "/etc/ssl/rollseal/fullchain.pem": certificate,
-        "/etc/ssl/rollseal/privkey.pem": key,
+        "/etc/ssl/rollseal/fullchain.pem": tls.cert,
+        "/etc/ssl/rollseal/privkey.pem": tls.key,
     }.items():
-        shipped = shipped.replace(old, str(new))
+        shipped = shipped.replace(old, new)
     with Nginx(folder, default_service.port, shipped=False, extra=shipped):
-        yield port, certificate
+        yield port, tls.ca
 
 
 def send(site, method, path, **options):
-    port, certificate = site
+    port, authority = site
     url = f"https://127.0.0.1:{port}{path}"
-    return requests.request(method, url, verify=certificate, timeout=60, **options)
+    return requests.request(method, url, verify=authority, timeout=60, **options)
 
 
 def test_it_rolls_over_tls_and_links_to_its_own_address(site):
@@ -51,8 +51,8 @@ def test_the_limit_on_a_body_is_rollseals_own(site):
 
 @pytest.mark.parametrize("private", ["metrics", "readyz"])
 def test_no_spelling_reaches_a_private_path(site, private):
-    port, certificate = site
-    caller = HTTPSConnection("127.0.0.1", port, context=create_default_context(cafile=certificate))
+    port, authority = site
+    caller = HTTPSConnection("127.0.0.1", port, context=create_default_context(cafile=authority))
     escaped = f"%{ord(private[0]):x}{private[1:]}"
     for path in (private, f"{private}?a", f"{private}/", f"/{private}", f"r/../{private}", escaped):
         caller.request("GET", f"/{path}")

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.programs import require
-
 ROOT = Path(__file__).parents[2]
 OVERLAYS = ("k8s", "k8s/external-redis")
 # One worker runs these, so that it builds the image and renders the manifests once.
@@ -30,16 +28,6 @@ def run(*command, timeout=120, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
     assert done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}"
     return done.stdout
-
-
-def make_certificate(folder):
-    """A key, and its certificate for the loopback."""
-    key, certificate = folder / "key.pem", folder / "certificate.pem"
-    run(
-        *(require("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"),
-        *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-    )
-    return key, certificate
 
 
 def wait_until(condition, explain, seconds=90):
