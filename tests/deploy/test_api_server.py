@@ -9,7 +9,7 @@ import pytest
 import requests
 import yaml
 
-from tests.deploy.tools import (
+from tests.deploy.tools import OVERLAYS, installed, objects, only, render, run, wait_until
     OVERLAYS,
     installed,
     objects,
