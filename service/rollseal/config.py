@@ -43,6 +43,7 @@ _API_KEY = re.compile(rf"([^\s,]+?)(?:(?:\s*[=:]\s*|\s+){_ALLOWANCE})?(?![^\s,])
 _ALLOWANCES_A_KEY = 10  # of an address's, unless the key has its own
 _NAMED_NETWORKS = {
     "loopback": "127.0.0.1 ::1",
+    "localhost": "127.0.0.1 ::1",
     "private": "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 fc00::/7",
 }
 _ANYWHERE = ["0.0.0.0/0", "::/0"]
@@ -171,7 +172,6 @@ def _api_keys(text: str, default: Allowance) -> dict[str, Allowance]:
 def _proxies(text: str) -> Proxies:
     counts = [int(word) for word in _list(text) if word.isdecimal()]
     names = [word for word in _list(text) if not word.isdecimal()]
-    ranges = [each for name in names for each in _ranges(name)] if names else _ANYWHERE
     refusal = SettingsError(
         "ROLLSEAL_TRUSTED_PROXIES must list your proxies' addresses or ranges (10.0.0.0/8, "
         "loopback, private, gateway), or say how many proxies there are, or both."
@@ -179,8 +179,9 @@ def _proxies(text: str) -> Proxies:
     if len(counts) > 1 or not (counts or names):
         raise refusal
     try:
+        ranges = [each for name in names for each in _ranges(name)] if names else _ANYWHERE
         return Proxies(tuple(ip_network(each, strict=False) for each in ranges), *counts)
-    except ValueError:
+    except (OSError, ValueError):
         raise refusal from None
 
 

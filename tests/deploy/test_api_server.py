@@ -10,13 +10,6 @@ import requests
 import yaml
 
 from tests.deploy.tools import OVERLAYS, installed, objects, only, render, run, wait_until
-    OVERLAYS,
-    installed,
-    objects,
-    only,
-    render,
-    wait_until,
-)
 from tests.support.programs import require
 from tests.support.redis_setups import make_certificates
 from tests.support.servers import free_port
