@@ -28,9 +28,10 @@ class Proxies(Struct, frozen=True, cache_hash=True):
         """The caller's address, or its /64, in hex."""
         # A Unix socket gives no address, and its peer is on this machine.
         caller = _packed(environ.get("REMOTE_ADDR") or "127.0.0.1") or b""
-        forwarded, real = environ.get("HTTP_X_FORWARDED_FOR"), environ.get("HTTP_X_REAL_IP")
-        if (forwarded or real) and caller and _is_proxy(caller, self):
-            caller = self._forwarded((forwarded or real).split(","), real) or caller
+        real = environ.get("HTTP_X_REAL_IP")
+        forwarded = environ.get("HTTP_X_FORWARDED_FOR") or real
+        if forwarded and caller and _is_proxy(caller, self):
+            caller = self._forwarded(forwarded.split(","), real) or caller
         return caller[:_SUBSCRIBER_BYTES].hex()
 
     def _forwarded(self, hops: list[str], real: str | None) -> bytes | None:
