@@ -7,7 +7,7 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rollseal.dice.limits import MAX_TOTAL, Survey
+from rollseal.dice.limits import MAX_TOTAL, LimitCheck
 from rollseal.dice.notation import DIALECTS, parse
 from rollseal.dice.notation.consensus import read_in_every_dialect
 from rollseal.dice.notation.words import EVERY_WORD
@@ -22,6 +22,7 @@ SCRAPS = [
     *"+-*/%^()[]{},.<>=#@? \n×≥",
     *["1d6", "2d20", "d", "4dF", "d%", "0", "1", "7", "0.5", "99999", "[[", "]]", "//", "/*", "*/"],
     *["**", "floor(", "sqrt(", "min(", " adv", "!rr 2", "/r ", "@x", "@{x}", "?{y|1}", " fire"],
+    *[";", "/em ", "/w gm ", "[[1d4]]", "&{template:x}", "{{a=", "}}", "?{", "|", "&#125;", "[a]"],
 ]
 scraps = st.lists(st.sampled_from(SCRAPS), max_size=10).map("".join)
 
@@ -34,10 +35,10 @@ def any_of(text):
     return st.sampled_from(text.split("|"))
 
 
-modifier = joined("{}{}", st.sampled_from(["", *EVERY_WORD]), any_of("|1|2|6|>2|<3|=1|>=5"))
+modifier = joined("{}{}", st.sampled_from(["", *EVERY_WORD]), any_of("|1|2|6|>2|<3|=1|>=5|>(1d4)"))
 modifiers = st.lists(modifier, max_size=2).map("".join)
 notations = st.recursive(
-    any_of("0|1|3|0.5") | joined("{}d{}{}", any_of("|0|1|4"), any_of("1|2|6|20|F|%"), modifiers),
+    any_of("0|1|3|0.5") | joined("{}d{}{}", any_of("|0|1|4"), any_of("0|1|2|6|20|F|%"), modifiers),
     lambda inner: st.one_of(
         joined("{}{}{}", inner, any_of("+|-|*|/|%|**|//|>"), inner),
         joined("{}({})", any_of("|-|floor|round|abs|sqrt|log|tan"), inner),
@@ -76,7 +77,7 @@ def test_any_text_is_refused_or_rolls_to_a_line_without_markup(text):
 @given(notations)
 def test_a_roll_stays_within_what_was_foreseen(text):
     for expression in accepted(text):
-        span, dice = Survey().span(expression.root), Stream("bounds")
+        span, dice = LimitCheck().span(expression.root), Stream("bounds")
         for _ in range(5):
             result = roll(expression, dice)
             assert float(span.low) <= result.total <= float(span.high)

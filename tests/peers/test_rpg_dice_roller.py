@@ -61,9 +61,7 @@ def group(chance):
         inner = f"{chance.randint(2, 4)}d6{chance.choice(['', '!', 'ro'])}"
         sign = chance.choice("+-*")
         inner += f" {sign} 2d8{chance.choice(['', ' + 3'])}"
-        # Of two equal highest dice the peer picks the later, which shows only outside a sum.
-        after = ranking(chance, 4) if sign == "+" else chance.choice(["kl2", "dl1", "d3"])
-        return f"{{{inner}}}{after}"
+        return f"{{{inner}}}{ranking(chance, 4)}"
     members = [expression(chance, 0) for _ in range(chance.randint(2, 3))]
     after = chance.choice(["", ranking(chance, len(members)), counting(chance, 12)])
     return f"{{{', '.join(members)}}}{after}"

@@ -3,11 +3,12 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 import rollseal
 from rollseal.cli.inputs import character_arguments, dice_arguments
 from rollseal.cli.output import print_json, printable, reading_notes
-from rollseal.dice.odds import Odds, Outcome
+from rollseal.dice.odds import Distribution, Odds, Outcome
 from rollseal.errors import InvalidRequestError
 from rollseal.rules.odds import AttributeOdds, CharacterOdds
 
@@ -33,7 +34,20 @@ def odds(arguments: Namespace) -> None:
     elif isinstance(answer, CharacterOdds):
         _print_character(answer)
     else:
-        _print_chart(answer)
+        _print_roll(answer)
+
+
+def _print_roll(odds: Odds) -> None:
+    """Neighbours that are alike, as in a repeated roll, share a chart."""
+    for part, alike in groupby(enumerate(odds.parts, 1), key=itemgetter(1)):
+        first, *others = [number for number, _ in alike]
+        title = f"Rolls {first} to {others[-1]}" if others else f"Roll {first}"
+        print(printable(f"{title}: {part.label}" if part.label else title))
+        _print_chart(part)
+        print()
+    if odds.parts:
+        print("Their sum")
+    _print_chart(odds)
 
 
 def _print_character(odds: CharacterOdds) -> None:
@@ -52,7 +66,7 @@ def _print_character(odds: CharacterOdds) -> None:
         print(printable(note))
 
 
-def _print_chart(odds: Odds | AttributeOdds) -> None:
+def _print_chart(odds: Distribution | AttributeOdds) -> None:
     assert odds.percentiles is not None
     lowest, highest = ("unbounded" if end is None else _number(end) for end in (odds.min, odds.max))
     print(
@@ -92,7 +106,7 @@ def _equal_spans(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
     return [list(bar) for _, bar in bars]
 
 
-def _span(bar: Sequence[Outcome], odds: Odds | AttributeOdds) -> str:
+def _span(bar: Sequence[Outcome], odds: Distribution | AttributeOdds) -> str:
     first, last = _number(bar[0].value), _number(bar[-1].value)
     if odds.max is None and bar[-1] is odds.outcomes[-1]:
         return f"{first} or more"

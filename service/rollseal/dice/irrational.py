@@ -12,7 +12,7 @@ from rollseal.dice.tree import Number
 # The spare digits make exact answers come out exact: 8 ** (1/3) is 2.
 _WORKING = Context(prec=50, rounding="ROUND_HALF_EVEN", Emin=-60, Emax=60)
 _ANSWER = Context(prec=20, rounding="ROUND_HALF_EVEN", Emin=-60, Emax=60)
-_TURN = Decimal("6.283185307179586476925286766559005768394338798750212")
+_TWO_PI = Decimal("6.283185307179586476925286766559005768394338798750212")
 _SERIES_TERMS = 32
 _EXACT_POWER_BITS = 512
 
@@ -31,7 +31,7 @@ def _rounded(function: Callable[..., Decimal]) -> Callable[..., Number]:
 
 def _series(angle: Decimal, first_power: int) -> Decimal:
     """Taylor's series: of the cosine from power 0, of the sine from power 1."""
-    angle = angle.remainder_near(_TURN)
+    angle = angle.remainder_near(_TWO_PI)
     total = term = angle if first_power else Decimal(1)
     for exponent in range(first_power + 2, 2 * _SERIES_TERMS, 2):
         term *= -angle * angle / (exponent * (exponent - 1))

@@ -1,14 +1,16 @@
 """Rolls a tree. The order in which it draws dice is frozen: see docs/notation.md."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import islice, repeat
-from typing import cast
+from typing import assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from rollseal.dice.operations import OPERATIONS, as_json_number
-from rollseal.dice.result import DiceTerm, RollResult, TermDie, TermDieFate
+from rollseal.dice.result import DiceTerm, RollPart, RollResult, TermDie, TermDieFate
+from rollseal.dice.rolled_numbers import condition_with, pool_with
 from rollseal.dice.selection import SPECIAL_FACES, faces_of
 from rollseal.dice.stream import Dice
 from rollseal.dice.tray import Tray
@@ -16,12 +18,14 @@ from rollseal.dice.tree import (
     Caption,
     Expression,
     Group,
+    Labels,
     Mix,
     Node,
     Number,
     Operation,
-    Subtotal,
+    RolledNumbers,
     Throw,
+    ThrowWorth,
 )
 
 _KEPT: Iterator[TermDieFate] = repeat("kept")
@@ -29,10 +33,34 @@ _OUT = ("dropped", "rerolled", "compounded")
 
 
 def roll(expression: Expression, dice: Dice) -> RollResult:
+    if expression.parts:
+        return _roll_parts(expression, dice)
     rolling = _Rolling(dice, expression.captions, [], [])
-    total = rolling.total(expression.root)
+    if expression.labels:
+        shares: dict[str, Number] = {}
+        rolling.share_out(expression.root, expression.labels, 1, shares)
+        total = sum(shares.values())
+        subtotals = dict(zip(shares, map(as_json_number, shares.values()), strict=True))
+    else:
+        total, subtotals = rolling.total(expression.root), None
     answer = total if type(total) is int else as_json_number(total)
-    return RollResult(answer, tuple(rolling.terms), expression.template % (*rolling.rows, answer))
+    text = expression.template % (*rolling.rows, answer)
+    return RollResult(answer, tuple(rolling.terms), text, (), subtotals)
+
+
+def _roll_parts(expression: Expression, dice: Dice) -> RollResult:
+    terms: list[DiceTerm] = []
+    total: Number = 0
+    parts, texts = [], []
+    for label, part in expression.parts:
+        rolling = _Rolling(dice, part.captions, terms, [])
+        exact = rolling.total(part.root)
+        total, answer = total + exact, as_json_number(exact)
+        parts.append(RollPart(answer, label))
+        texts.append(part.template % (*rolling.rows, answer))
+    answer = as_json_number(total)
+    text = expression.template % ("; ".join(texts), answer)
+    return RollResult(answer, tuple(terms), text, tuple(parts))
 
 
 class _Rolling(Struct, gc=False):
@@ -41,30 +69,49 @@ class _Rolling(Struct, gc=False):
     terms: list[DiceTerm]
     rows: list[str]  # for the chat line: one for each throw and group so far
 
-    def total(self, node: Node, subtotals: Sequence[Number] = ()) -> Number:
-        if type(node) is Throw:
+    def total(self, node: Node, worths: Sequence[Number] = ()) -> Number:
+        if isinstance(node, Throw):
             return self._throw(node)
-        if type(node) is Operation:
+        if isinstance(node, Operation):
             numbers = []
             for each in node.operands:
-                numbers.append(each if type(each) is int else self.total(each, subtotals))
-            return OPERATIONS[node.name](*numbers)
-        if isinstance(node, Group):
-            return self._group(node)
-        if isinstance(node, Mix):
-            return self._mix(node)
-        return subtotals[node.index] if isinstance(node, Subtotal) else cast(Number, node)
+                numbers.append(each if type(each) is int else self.total(each, worths))
+            return sum(numbers) if node.name == "add" else OPERATIONS[node.name](*numbers)
+        match node:
+            case int() | Fraction():
+                return node
+            case Group():
+                return self._group(node)
+            case Mix():
+                return self._mix(node)
+            case ThrowWorth(index):
+                return worths[index]
+            case RolledNumbers():
+                return self._with_rolled_numbers(node)
+            case _:
+                assert_never(node)
 
-    def _throw(self, throw: Throw) -> Number:
+    def share_out(self, node: Node, labels: Labels, sign: int, shares: dict[str, Number]) -> None:
+        """Rolls a sum, adding each term to its label's share."""
+        if isinstance(labels, str):
+            shares[labels] = shares.get(labels, 0) + sign * self.total(node)
+            return
+        assert isinstance(node, Operation)
+        for term, inner in zip(node.operands, labels, strict=True):
+            self.share_out(term, inner, -sign if node.name == "negate" else sign, shares)
+
+    def _throw(self, throw: Throw, numbers: Sequence[Number] = ()) -> Number:
         sides, faces, more = self._draw(throw)
         caption = self.captions[len(self.rows)]
-        if throw.modifiers or caption.first:
+        if throw.modifiers or caption.first or caption.criticals:
             tray = Tray(faces_of(throw.kind, sides), more)
             total = tray.worth(tray.modify(tray.lay(faces), throw.modifiers))
+            for critical, when in caption.criticals:
+                tray.mark(range(len(tray.faces)), critical, condition_with(when, numbers))
             rolls, row = tray.records(), tray.listed(range(len(tray.faces)), caption.first)
         else:
             total, rolls, row = sum(faces), tuple(map(TermDie, faces, _KEPT)), str(faces)[1:-1]
-        self.terms.append(DiceTerm(sides, rolls, throw.kind, caption.label))
+        self.terms.append(DiceTerm(sides, rolls if sides else (), throw.kind, caption.label))
         self.rows.append(row)
         return total
 
@@ -73,10 +120,19 @@ class _Rolling(Struct, gc=False):
         count, sides = throw.count, throw.sides
         if type(count) is not int or type(sides) is not int:
             count, sides = int(self.total(count)), int(self.total(sides))
-        throws = self.dice.faces(sides) if count else iter(())
+        throws = self.dice.faces(sides) if count and sides else repeat(0)
         if throw.kind in SPECIAL_FACES:
             throws = map((0, *SPECIAL_FACES[throw.kind]).__getitem__, throws)
         return sides, [*islice(throws, count)], throws
+
+    def _with_rolled_numbers(self, node: RolledNumbers) -> Number:
+        rows, start = self.rows, len(self.rows)
+        numbers = [*map(self.total, node.numbers)]
+        middle, pool = len(rows), pool_with(node.pool, numbers)
+        total = self._throw(pool, numbers) if isinstance(pool, Throw) else self.total(pool)
+        end = middle + node.rows_before
+        rows[start:end] = rows[middle:end] + rows[start:middle]
+        return total
 
     def _group(self, group: Group) -> Number:
         totals, starts = [], [len(self.terms)]
@@ -99,14 +155,18 @@ class _Rolling(Struct, gc=False):
             sides, faces, tray.throws = self._draw(throw)
             tray.die = faces_of(throw.kind, sides)
             pools.append(tray.modify(tray.lay(faces), throw.modifiers))
+            caption, dice = self.captions[len(self.rows)], range(start, len(tray.faces))
+            for critical, when in caption.criticals:
+                tray.mark(dice, critical, when)
             # The dice are recorded below, once their fates are known.
-            places.append((len(self.terms), len(self.rows), range(start, len(tray.faces))))
-            self.terms.append(DiceTerm(sides, (), throw.kind, self.captions[len(self.rows)].label))
+            places.append((len(self.terms), len(self.rows), dice))
+            self.terms.append(DiceTerm(sides, (), throw.kind, caption.label))
             self.rows.append("")
         left = tray.modify([die for pool in pools for die in pool], mix.modifiers)
         records = tray.records()
         for term, row, dice in places:
-            self.terms[term] = replace(self.terms[term], rolls=records[dice.start : dice.stop])
+            if self.terms[term].sides:
+                self.terms[term] = replace(self.terms[term], rolls=records[dice.start : dice.stop])
             self.rows[row] = tray.listed(dice, self.captions[row].first)
         if mix.formula is None:
             return tray.worth(left)
@@ -116,8 +176,5 @@ class _Rolling(Struct, gc=False):
 
 def _dropped(term: DiceTerm) -> DiceTerm:
     """The term, once its group has dropped the total that it is part of."""
-    rolls = [
-        die if die.fate in _OUT else TermDie(die.face, "dropped", die.value, die.exploded)
-        for die in term.rolls
-    ]
-    return DiceTerm(term.sides, tuple(rolls), term.kind, term.label)
+    rolls = [die if die.fate in _OUT else replace(die, fate="dropped") for die in term.rolls]
+    return replace(term, rolls=tuple(rolls))

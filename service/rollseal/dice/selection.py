@@ -4,8 +4,25 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress, repeat
+from typing import assert_never
 
-from rollseal.dice.tree import Condition, DieKind, Number, Rank, Score, Selector, Test
+from rollseal.dice.tree import (
+    Clamp,
+    Condition,
+    DieKind,
+    Drop,
+    Explode,
+    Keep,
+    KeepSet,
+    Modifier,
+    Number,
+    Rank,
+    Reroll,
+    Score,
+    Selector,
+    Test,
+    Unique,
+)
 
 # In the order of the stream's faces: a Fate die is a d3 on which 1 reads as -1.
 SPECIAL_FACES: dict[DieKind, Sequence[int]] = {
@@ -29,7 +46,17 @@ _TESTS: dict[Test, Callable[[Number, Number], bool]] = {
 
 def faces_of(kind: DieKind, sides: int) -> Sequence[int]:
     """The equally likely faces of a die, lowest first."""
-    return SPECIAL_FACES.get(kind) or range(1, sides + 1)
+    return SPECIAL_FACES.get(kind) or range(min(sides, 1), sides + 1)
+
+
+def selectors_of(modifier: Modifier) -> tuple[Selector, ...]:
+    match modifier:
+        case Keep() | Drop() | Reroll() | Explode():
+            return modifier.selectors
+        case KeepSet() | Unique() | Clamp() | Score():
+            return ()
+        case _:
+            assert_never(modifier)
 
 
 def target_of(condition: Condition, faces: Sequence[int]) -> Number:
@@ -57,12 +84,19 @@ def pick(
         return sorted({place for each in selectors for place in pick((each,), values, faces)})
     selector, places = selectors[0], range(len(values))
     if isinstance(selector, Rank):
-        ranked = sorted(places, key=values.__getitem__, reverse=selector.end == "highest")
-        return sorted(ranked[: selector.count])
+        return sorted(ranked(values, selector)[: selector.count])
     targets = repeat(target_of(selector, faces))
     return [*compress(places, map(_TESTS[selector.test], targets, values))]
 
 
+def ranked(values: Sequence[Number], rank: Rank) -> list[int]:
+    """The places in `values`, in the order in which the rank picks them."""
+    places = range(len(values))[:: -1 if rank.later else 1]
+    return sorted(places, key=values.__getitem__, reverse=rank.end == "highest")
+
+
 def worth_of(score: Score, value: Number) -> Number:
     """The worth of a die that passes the score's condition."""
+    if score.cancelled_by and matcher(score.cancelled_by, ())(value):
+        return 0
     return -value if isinstance(score.worth, str) else score.worth

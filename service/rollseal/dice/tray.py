@@ -1,10 +1,11 @@
 """The dice of one roll as they lie, and what each modifier does to a pool of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rollseal.dice.operations import as_json_number
 from rollseal.dice.result import TermDie, TermDieFate
@@ -12,10 +13,12 @@ from rollseal.dice.selection import matcher, pick, worth_of
 from rollseal.dice.tree import (
     Clamp,
     Condition,
+    Critical,
     Drop,
     End,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Number,
     Reroll,
@@ -42,6 +45,7 @@ class Tray(Struct, gc=False):
     worths: dict[int, Number] = {}  # only where not the face
     origins: dict[int, int] = {}  # for a later die, the first of its chain
     exploded: set[int] = set()
+    criticals: dict[int, Critical] = {}
 
     def lay(self, faces: Sequence[Number], shown: Iterable[object] | None = None) -> Pool:
         first, count = len(self.faces), len(faces)
@@ -53,8 +57,32 @@ class Tray(Struct, gc=False):
 
     def modify(self, pool: Pool, modifiers: tuple[Modifier, ...]) -> Pool:
         for modifier in modifiers:
-            pool = _ACTIONS[type(modifier)](self, pool, modifier)
+            match modifier:
+                case Keep():
+                    pool = self._keep(pool, modifier)
+                case Drop():
+                    pool = self._drop(pool, modifier)
+                case Reroll():
+                    pool = self._reroll(pool, modifier)
+                case Explode():
+                    pool = self._explode(pool, modifier)
+                case Score():
+                    pool = self._score(pool, modifier)
+                case Clamp():
+                    pool = self._clamp(pool, modifier)
+                case Unique():
+                    pool = self._unique(pool, modifier)
+                case KeepSet():
+                    pool = self._keep_set(pool, modifier)
+                case _:
+                    assert_never(modifier)
         return pool
+
+    def mark(self, dice: range, critical: Critical, when: Condition) -> None:
+        """A die in both ranges is a critical success."""
+        for place in pick((when,), self.values[dice.start : dice.stop], self.die):
+            if self.criticals.get(dice[place]) != "success":
+                self.criticals[dice[place]] = critical
 
     def worth(self, pool: Pool) -> Number:
         faces = map(self.faces.__getitem__, pool)
@@ -67,6 +95,8 @@ class Tray(Struct, gc=False):
             worth = self.worths.get(die, face)
             value = None if worth == face else as_json_number(worth)
             records[die] = TermDie(face, self.fates[die], value, die in self.exploded)
+        for die, critical in self.criticals.items():
+            records[die] = replace(records[die], critical=critical)
         return tuple(records)
 
     def listed(self, dice: range, first: End | None) -> str:
@@ -109,6 +139,12 @@ class Tray(Struct, gc=False):
     def _keep(self, pool: Pool, keep: Keep) -> Pool:
         kept = map(pool.__getitem__, self._pick(pool, keep))
         return self._without(pool, set(pool).difference(kept))
+
+    def _keep_set(self, pool: Pool, keep: KeepSet) -> Pool:
+        size = len(pool) // keep.sets
+        sets = [pool[start : start + size] for start in range(0, len(pool), size or 1)]
+        best = (max if keep.end == "highest" else min)(sets, key=self.worth, default=pool)
+        return self._without(pool, set(pool).difference(best))
 
     def _drop(self, pool: Pool, drop: Drop) -> Pool:
         return self._without(pool, set(map(pool.__getitem__, self._pick(pool, drop))))
@@ -189,21 +225,10 @@ class Tray(Struct, gc=False):
                 self.fates[die], worth = score.fate, worth_of(score, self.values[die])
                 if mark:
                     self.worths[die] = worth
-                    self.shown[die] = self.shown[die].rstrip("✓✗") + mark
+                    self.shown[die] = self.shown[die].rstrip("✓✗") + (mark if worth else "✓✗")
                 else:
                     self._show_worth(die, worth)
             elif score.otherwise is not None:
                 self.fates[die], self.worths[die] = "kept", score.otherwise
                 self.shown[die] = self.shown[die].rstrip("✓✗")
         return pool
-
-
-_ACTIONS: dict[type, Callable[[Tray, Pool, Any], Pool]] = {
-    Keep: Tray._keep,
-    Drop: Tray._drop,
-    Reroll: Tray._reroll,
-    Explode: Tray._explode,
-    Unique: Tray._unique,
-    Clamp: Tray._clamp,
-    Score: Tray._score,
-}

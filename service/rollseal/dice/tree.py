@@ -14,6 +14,7 @@ from msgspec import Struct
 Number: TypeAlias = int | Fraction
 End: TypeAlias = Literal["highest", "lowest"]
 DieKind: TypeAlias = Literal["numbered", "fate", "sparse-fate", "tens", "coin"]
+Critical: TypeAlias = Literal["success", "failure"]
 Secrecy: TypeAlias = Literal["open", "hidden", "blind"]
 Test: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">=", "parity"]
 
@@ -23,13 +24,16 @@ class Condition(Struct, frozen=True):
 
     test: Test
     target: Number | End
+    rolled: int | None = None  # which of the `RolledNumbers` is added to the target
 
 
 class Rank(Struct, frozen=True):
-    """Picks the `count` highest or lowest dice; of equal dice, the earlier."""
+    """Picks the `count` highest or lowest dice."""
 
     end: End
     count: int
+    rolled: int | None = None  # which of the `RolledNumbers` is the count
+    later: bool = False  # of equal dice it picks the later, not the earlier
 
 
 # A modifier picks the dice that any one of its selectors picks.
@@ -42,6 +46,13 @@ class Keep(Struct, frozen=True):
 
 class Drop(Struct, frozen=True):
     selectors: tuple[Selector, ...]
+
+
+class KeepSet(Struct, frozen=True):
+    """Splits a throw's first dice into equal `sets`, and keeps the first with the best total."""
+
+    end: End
+    sets: int
 
 
 class Reroll(Struct, frozen=True):
@@ -84,9 +95,10 @@ class Score(Struct, frozen=True):
     worth: Number | Literal["negated"]  # of a die that passes; "negated" is minus its value
     otherwise: Number | None = None  # None leaves the worth as it was
     fate: Literal["kept", "success", "failure"] = "kept"
+    cancelled_by: tuple[Condition, ...] = ()  # a die that also passes one of these is worth 0
 
 
-Modifier: TypeAlias = Keep | Drop | Reroll | Explode | Unique | Clamp | Score
+Modifier: TypeAlias = Keep | Drop | KeepSet | Reroll | Explode | Unique | Clamp | Score
 
 
 class Throw(Struct, frozen=True):
@@ -96,6 +108,7 @@ class Throw(Struct, frozen=True):
     sides: "Node"
     kind: DieKind = "numbered"
     modifiers: tuple[Modifier, ...] = ()
+    allows_d0: bool = False  # a die with no sides shows 0, and draws nothing
 
 
 class Group(Struct, frozen=True):
@@ -108,7 +121,7 @@ class Group(Struct, frozen=True):
 class Mix(Struct, frozen=True):
     """One pool of the dice left in several throws. Its modifiers are `Keep`, `Drop` and `Score`.
 
-    It comes to the pool's worth, or to `formula`: operations on numbers and `Subtotal`s.
+    It comes to the pool's worth, or to `formula`: operations on numbers and `ThrowWorth`s.
     """
 
     throws: tuple[Throw, ...]
@@ -116,10 +129,21 @@ class Mix(Struct, frozen=True):
     formula: "Node | None" = None
 
 
-class Subtotal(Struct, frozen=True):
+class ThrowWorth(Struct, frozen=True):
     """In a `Mix` formula, the worth of the dice that are left of `throws[index]`."""
 
     index: int
+
+
+PoolNode: TypeAlias = Throw | Group | Mix
+
+
+class RolledNumbers(Struct, frozen=True):
+    """A pool whose modifiers take `numbers` that are rolled before it, as in `2d6>[[1d6]]`."""
+
+    numbers: "tuple[Node, ...]"
+    pool: PoolNode
+    rows_before: int = 0  # how many of the pool's rows the chat line shows ahead of the numbers
 
 
 class Operation(Struct, frozen=True):
@@ -127,7 +151,9 @@ class Operation(Struct, frozen=True):
     operands: "tuple[Node, ...]"
 
 
-Node: TypeAlias = int | Fraction | Operation | Throw | Group | Mix | Subtotal
+Node: TypeAlias = int | Fraction | Operation | PoolNode | ThrowWorth | RolledNumbers
+# The label of a node, or else the labels of the operands of a sum or a negation.
+Labels: TypeAlias = "str | tuple[Labels, ...]"
 
 
 class Caption(Struct, frozen=True):
@@ -135,6 +161,7 @@ class Caption(Struct, frozen=True):
 
     label: str | None = None
     first: End | None = None  # set when the text is to show the dice sorted
+    criticals: tuple[tuple[Critical, Condition], ...] = ()
 
 
 class Expression(Struct, frozen=True):
@@ -142,6 +169,11 @@ class Expression(Struct, frozen=True):
 
     root: Node
     work: int  # an upper estimate of the nodes, dice and modifier steps in one roll
-    template: str  # the chat line, with %s for each throw and group as it ends, then the total
-    captions: tuple[Caption, ...]  # in that same order
+    # The chat line, with %s for each throw and group as it ends (or once for all the parts),
+    # and then for the total.
+    template: str
+    captions: tuple[Caption, ...]  # in the order in which the throws and groups are rolled
     secrecy: Secrecy = "open"  # what its chat command asks for
+    labels: "Labels | None" = None  # when the root is a sum of labelled terms
+    comment: str | None = None
+    parts: "tuple[tuple[str | None, Expression], ...]" = ()  # with labels; the root is their sum

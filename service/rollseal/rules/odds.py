@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from rollseal.dice.odds.arithmetic import operated
 from rollseal.dice.odds.budget import Budget, Pause
 from rollseal.dice.odds.nodes import throw_total, weights_of
-from rollseal.dice.odds.summary import Odds, Outcome, Percentiles, summarise
+from rollseal.dice.odds.summary import Distribution, Outcome, Percentiles, summarise
 from rollseal.dice.odds.sums import added
 from rollseal.dice.odds.weights import CERTAIN, Chance, Weights, mixture
 from rollseal.dice.tree import Drop, Rank
@@ -63,7 +63,7 @@ class CharacterOdds(Struct, frozen=True, omit_defaults=True, tag_field="kind", t
 def character_odds(order: CharacterOrder, pause: Pause | None = None) -> CharacterOdds:
     sheet = order.sheet
     budget = Budget("ruleset" if sheet.is_human else "attributes", pause)
-    by_dice: dict[str, tuple[Weights, Odds]] = {}
+    by_dice: dict[str, tuple[Weights, Distribution]] = {}
     attributes, lows, outcomes = [], [], 0
     for name, roller in sheet.rollers.items():
         if roller is None:

@@ -5,9 +5,9 @@ from rollseal.errors import InvalidRequestError
 
 # N is a number of dice, and F a face.
 _MODIFIERS = {
-    "roll20": "khN klN dhN dlN roF ro<F rF r>F ! !>F !! !p >F <F >FfF",
+    "roll20": "khN klN dhN dlN roF ro<F rF r>F ! !>F !! !p >F <F >FfF >Ff<F >[[d3]]",
     "foundry": "khN klN dhN dlN rF rN<F rN>=F rrF x xo xo<F xN>=F minF maxF cs>=F cf<F csF df<F "
-    "df sf<F even odd msF",
+    "df sf<F even odd msF adv",
     "avrae": "khN klN phN plN kF k>F p<F roF ro<F rolN rohN rrF eF raF rahN ralN miF maF",
     "rpg-dice-roller": "khN klN dhN dlN ro=F r=F r>F ! !>F !! !p !!p minF maxF u uo u=F uo>F >F "
     ">Ff=F",

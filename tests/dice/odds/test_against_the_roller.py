@@ -14,10 +14,13 @@ from tests.dice.odds.notations import generated
 
 CHOSEN = {
     "roll20": "3d4r1ro2kh2 2d3!!kh1 3d3!pdl1 {2d4+2d6}kh2 {2d3+d4+2d5}kl3 {2d3-2d4}kh2 {2d4*d3}dl1 "
-    "{3d3kh2+2d4}kh3 {d4,2d3,d6-2}dh1dl1 {d4*9999+d2,d6,d3}kh2 {2d4>2+2d3}kh2 (1d3-1)d(1d3+1)kh1",
-    "foundry": "4d3r2<3 3d3x2>1kh2 4d4kh2xo 3d3cs>=2xokh2 4d3r1=1r1=2 3d4sf<2kh2 max(d4/3,d3,1.5)",
+    "{3d3kh2+2d4}kh3 {d4,2d3,d6-2}dh1dl1 {d4*9999+d2,d6,d3}kh2 {2d4>2+2d3}kh2 (1d3-1)d(1d3+1)kh1 "
+    "3d4>2f<3 2d4>[[d4]]f<[[d2]] 3d3kh[[d3]] 2d4ro[[d4]] {d4+d3+1}>[[d4]] {2d0+d4}kl2 2d(d3-1)>0",
+    "foundry": "4d3r2<3 3d3x2>1kh2 4d4kh2xo 3d3sf<2xokh2 4d3r1=1r1=2 3d4sf<2kh2 max(d4/3,d3,1.5) "
+    "2d3adv 2d3dis2 2d3advr1 2d3diskh1 (1d3-1)d3adv 1d4adv2min2",
     "avrae": "4d4rol2 4d3rah1 4d3ph1pl1 5d3kh2kl2 4d4kh1k1 3d4mi2ra2 (d4,d6,d3)k>2 d6+2>=d8",
-    "rpg-dice-roller": "3d5u 3d5ukh2 4d4uo 4d4uodl1dh1 3d4uo>2 3d4uo=1 3d4min2uo 2dF.1uo 3dFuo",
+    "rpg-dice-roller": "3d5u 3d5ukh2 4d4uo 4d4uodl1dh1 3d4uo>2 3d4uo=1 3d4min2uo 2dF.1uo 3dFuo "
+    "{2d3*2d4}k2 {2d3-2d2}dh1 {d3-2d3*d2}kh3dl1",
 }
 
 

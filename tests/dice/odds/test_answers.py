@@ -28,7 +28,7 @@ TOO_MUCH = {
     None: "d4294967296 10000d10000 1000d100 d1000*d1000 50d100kh25 40d10!!kh20 "
     "(1d100)d100 (1d6!)d6!",
     "roll20": "{200d6-200d8}kh100 d100000/d100000",
-    "foundry": "1000dFkl100r3<1 (1d100)d10000xocf<6r1<5 sin(d100000) 8d6x6r2=1",
+    "foundry": "1000dFkl100r3<1 (1d100)d10000xosf<6r1<5 sin(d100000) 8d6x6r2=1",
     "avrae": "9000d1pl2000 5000d6roh2000ph3",
     "rpg-dice-roller": "100d100uo 10d100u>50",
 }

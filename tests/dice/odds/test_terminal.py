@@ -22,6 +22,16 @@ def test_a_roll_is_drawn_as_a_bar_chart():
     ]
 
 
+def test_each_of_several_rolls_has_a_chart_before_that_of_their_sum():
+    lines = rollseal("odds", "d2 hit; d3; d3").splitlines()
+    titles = [(lines[place - 1], line[:8]) for place, line in enumerate(lines) if "Mean" in line]
+    assert titles == [
+        ("Roll 1: hit", "Mean 1.5"),
+        ("Rolls 2 to 3", "Mean 2, "),
+        ("Their sum", "Mean 5.5"),
+    ]
+
+
 @pytest.mark.parametrize("notation", ["100d6", "d100*d100", "10d10*3", "d100/7", "d6!-d6!", "7"])
 def test_any_chart_fits_a_screen_and_accounts_for_every_roll(notation):
     lines = bars(rollseal("odds", notation, "--dialect", "roll20"))

@@ -1,18 +1,21 @@
 """How many dice a pool can draw, and what it can come to."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from msgspec import Struct
 
 from rollseal.dice.limits.chances import chained, chance_on, edges_of
 from rollseal.dice.limits.span import MAX_DICE, MAX_WORK, LimitError, Span, too_much_work
-from rollseal.dice.selection import faces_of, pick
+from rollseal.dice.selection import faces_of, pick, selectors_of
+from rollseal.dice.tray import Tray
 from rollseal.dice.tree import (
     Clamp,
     DieKind,
     Drop,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Rank,
     Reroll,
@@ -62,13 +65,14 @@ class PoolBounds:
         return Bounded(self.fewest, self.most, self.values, self.worths, total, self.drawn, work)
 
     def _modify(self, modifier: Modifier) -> None:
-        passes = 1 if isinstance(modifier, (Unique, Clamp, Score)) else len(modifier.selectors)
-        self.steps += self.most * passes
+        self.steps += self.most * (len(selectors_of(modifier)) or 1)
         match modifier:
             case Keep(selectors):
                 self.fewest, self.most = self._picked(selectors)
             case Drop(selectors):
                 self._drop(selectors)
+            case KeepSet(sets=sets):
+                self.fewest, self.most = self.fewest // sets, self.most // sets
             case Reroll():
                 self._reroll(modifier, self._picked(modifier.selectors)[1])
             case Explode():
@@ -82,6 +86,8 @@ class PoolBounds:
                 self.values = self.worths = Span(low, high, whole)
             case Score():
                 self._score(modifier)
+            case _:
+                assert_never(modifier)
         self.touched = True
 
     def _picked(self, selectors: Sequence[Selector]) -> tuple[int, int]:
@@ -145,10 +151,11 @@ class PoolBounds:
         self._draw(self.most + (chained(self.most, chance) if unique.repeat else 0))
 
     def _score(self, score: Score) -> None:
+        self.steps += self.most * len(score.cancelled_by)
         if isinstance(score.worth, str):
             passed = Span(-self.values.high, -self.values.low, self.values.whole)
         else:
-            passed = Span.of(score.worth)
+            passed = Span.of(score.worth, 0) if score.cancelled_by else Span.of(score.worth)
         self.worths = passed | (
             self.worths if score.otherwise is None else Span.of(score.otherwise)
         )
@@ -172,8 +179,11 @@ def sum_of(fewest: int, most: int, worths: Span) -> Span:
     )
 
 
-def ranked_total(members: Sequence[Span], modifiers: Sequence[Modifier]) -> Span | None:
-    """Exact bounds for a group that only keeps and drops by rank, as in {1d4 - 2, 1}kh1."""
+def exact_total(members: Sequence[Span], modifiers: tuple[Modifier, ...]) -> Span | None:
+    """Exact bounds for a group of numbers, or one that only ranks, as in {1d4 - 2, 1}kh1."""
+    if all(each.low == each.high for each in members):
+        tray = Tray((), iter(()))
+        return Span.of(tray.worth(tray.modify(tray.lay([each.low for each in members]), modifiers)))
     ends = [[each.low for each in members], [each.high for each in members]]
     for modifier in modifiers:
         if not isinstance(modifier, (Keep, Drop)) or [*map(type, modifier.selectors)] != [Rank]:

@@ -3,12 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 
-from rollseal.dice.limits import LimitError, Span, Survey
+from rollseal.dice.limits import LimitCheck, LimitError, Span
 from rollseal.dice.notation.dialects import Dialect
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError
 from rollseal.dice.notation.scanner import CHAT_SIGNS, SPELT_OUT, Scanner
 from rollseal.dice.operations import COMPARISONS
-from rollseal.dice.tree import Node, Number, Operation
+from rollseal.dice.tree import Labels, Node, Number, Operation
 from rollseal.errors import TooMuchWorkError
 
 MAX_NESTING = 50
@@ -25,15 +25,24 @@ class ArithmeticReader(ABC):
     def __init__(self, source: str, dialect: Dialect) -> None:
         self.scanner, self.dialect = Scanner(source), dialect
         self.places: dict[int, int] = {}  # where each node starts, by its id
+        self.labels: Labels | None = None  # of what was read last, if all its terms have one
         self._depth = self._operations = 0
 
     @abstractmethod
-    def _operand(self) -> Node: ...
+    def _operand(self) -> Node:
+        """Reads one, and sets `labels` for it."""
+
+    @abstractmethod
+    def _text_in_inline_roll(self, opener: int) -> None: ...
+
+    @abstractmethod
+    def read_command(self) -> None: ...
 
     def expression(self, floor: int = 0) -> Node:
         """Reads on for as long as operators bind tighter than `floor`."""
         scanner = self.scanner
         terms = [self._operand()]  # of the sum so far
+        labels = [self.labels]
         while found := _OPERATOR.match(scanner.text, scanner.at):
             sign = SPELT_OUT.get(found[1], found[1])
             name = self.dialect.operators.get(sign)
@@ -43,16 +52,27 @@ class ArithmeticReader(ABC):
             scanner.line.append(f" {CHAT_SIGNS.get(sign, sign)} ")
             if precedence == _SUM:
                 term = self.expression(_SUM)
-                terms.append(term if name == "add" else negated(term))
+                terms.append(term if name == "add" else self._negated(term))
+                labels.append(self.labels)
             else:
                 self._count_operation(found.start(1))
                 right = self.expression(min(precedence, _SIGN))  # powers group from the right
                 terms = [self._placed(Operation(name, (_sum(terms), right)), found.start(1))]
-        return _sum(terms)
+                labels = [None]
+        if len(terms) == 1:
+            self.labels = labels[0]
+            return terms[0]
+        self.labels = tuple(filter(None, labels)) if all(labels) else None
+        return Operation("add", tuple(terms))
 
-    def span(self, node: Node, survey: Survey) -> Span:
+    def _negated(self, node: Node) -> Node:
+        if isinstance(self.labels, tuple):
+            self.labels = (self.labels,)
+        return negated(node)
+
+    def span(self, node: Node, check: LimitCheck) -> Span:
         try:
-            return survey.span(node)
+            return check.span(node)
         except LimitError as error:
             raise UnrollableError.past(error, self.places.get(id(error.node), 0)) from None
 
@@ -78,13 +98,18 @@ class ArithmeticReader(ABC):
     def _signed(self, sign: str) -> Node:
         self.scanner.line.append("-" * (sign == "-"))
         operand = self._nested(_SIGN)
-        return negated(operand) if sign == "-" else operand
+        return self._negated(operand) if sign == "-" else operand
 
     def _members(self, opener: str) -> tuple[list[Node], bool]:
         """What stands between brackets, and whether it is a list."""
         scanner, closer = self.scanner, _CLOSERS[opener]
+        start = scanner.at - len(opener)
         scanner.line.append("{" if opener == "{" else "(")
+        if opener == "[[":
+            self.read_command()
         members, is_list = [self._nested()], False
+        if opener == "[[" and not scanner.text.startswith(closer, scanner.at):
+            self._text_in_inline_roll(start)
         while not scanner.skip(closer):
             if opener == "[[" or not scanner.skip(","):
                 raise scanner.unexpected(f"a modifier, an operator or {closer!r}")

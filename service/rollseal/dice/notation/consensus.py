@@ -2,7 +2,9 @@
 
 import re
 
-from rollseal.dice.limits import Survey
+from msgspec.structs import replace
+
+from rollseal.dice.limits import LimitCheck
 from rollseal.dice.notation.dialects import CANDIDATES, COMMON
 from rollseal.dice.notation.meaning import meaning
 from rollseal.dice.notation.reading import Reading, read
@@ -14,18 +16,20 @@ from rollseal.errors import AmbiguousNotationError, NotationError
 _MAX_WORDING = 300
 # Chat bots read 6x4d6 as six rolls. Tens, as in 10x2d6, are a multiplier.
 _MAY_REPEAT = re.compile(r"(?i)\s*(?:[/!][a-z]+\s*)?(?P<times>[2-9])\s*x\s*[0-9]*d[0-9%f]")
+_FLOOR_DIVISION = re.compile(r"//\s*(?:\(|[0-9]+(?![0-9a-ce-z])|d[0-9])")
 _SOURCE_OF_FRACTIONS = re.compile(r"(?<=.)[/÷]|[0-9]*\.[0-9]")
 
 
 def read_without_dialect(source: str) -> Expression:
-    if found := _MAY_REPEAT.match(source):
+    if ("x" in source or "X" in source) and (found := _MAY_REPEAT.match(source)):
         times = found["times"]
         reason = f"'{times}x' can mean times {times}, or {times} separate rolls"
         advice = f"Write {times}* to multiply, or '!rr {times} ' to repeat."
         raise RefusalError(found.start("times"), reason, advice, AmbiguousNotationError)
     try:
-        expression, whole = read(source, COMMON).expression()
-        if whole:
+        reading = read(source, COMMON)
+        expression, whole = reading.expression()
+        if whole and not reading.reader.has_rolled_numbers:
             return expression
         at = 0
     except RefusalError as refusal:
@@ -49,24 +53,37 @@ def read_in_every_dialect(source: str, at: int = 0) -> Expression:
         for name, refusal in refusals.items()
         if isinstance(refusal, UnrollableError)
     }
+    if "avrae" in refusals and (found := _FLOOR_DIVISION.search(source, 0, refusals["avrae"].at)):
+        # Avrae got as far as a division, so the rest is no comment merely because it stopped.
+        wordings.setdefault("avrae", f"a division, but {refusals['avrae'].reason.lower()}")
+        at = found.start()
     roots = [each.root for each in readings.values()]
     meanings = [*map(meaning, roots)] if len(set(roots)) > 1 else roots
     if wordings or len(set(meanings)) > 1:
         raise _ambiguity(readings, _smallest_difference(roots, meanings), wordings, at)
-    first = next(iter(readings.values()))
+    # Of `1d20>=(1d6)`, as a test of the total, the dice are drawn in the order written.
+    first = min(readings.values(), key=lambda each: each.reader.has_rolled_numbers)
     expression, whole = first.expression()
     roundings = {each.reader.dialect.final_rounding for each in readings.values()}
-    if not whole and len(roundings) > 1 and not Survey().is_always_whole(first.root):
+    if not whole and len(roundings) > 1 and not LimitCheck().is_always_whole(first.root):
         raise _unsettled_fraction(source, readings)
+    if len({tuple([c.criticals for c in r.reader.captions]) for r in readings.values()}) > 1:
+        return _without_criticals(expression)
     return expression
 
 
-def _insight(refusal: RefusalError) -> tuple[int, bool]:
+def _without_criticals(expression: Expression) -> Expression:
+    """The dialects agree on the roll, but not on its ranges for show."""
+    captions = [replace(each, criticals=()) for each in expression.captions]
+    return replace(expression, captions=tuple(captions))
+
+
+def _insight(refusal: RefusalError) -> tuple[bool, int, bool]:
     """The dialect that read furthest, and had most to say, is likeliest to be the caller's."""
     is_specific = refusal.kind is not NotationError or not refusal.reason.startswith(
         "Expected a mod"
     )
-    return refusal.at, is_specific
+    return isinstance(refusal, UnrollableError), refusal.at, is_specific
 
 
 def _ambiguity(

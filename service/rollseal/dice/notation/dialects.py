@@ -25,6 +25,11 @@ class Dialect(Struct, frozen=True, kw_only=True, dict=True):
     per_die: tuple[Literal["keep", "count"], ...] = ()
     bare_targets: bool = True  # `r1` for `r=1`
     caps: bool = False  # `r2<3` rerolls at most two dice
+    later_ties: bool = False  # of equal dice, the later ranks higher
+    allows_d0: bool = False
+    spare_closers: bool = False  # `1d20+5)`, which many sheets hold and Roll20 passes over
+    exponents: bool = False  # 1e-2
+    rolled_counts: bool = False  # `4d6kh[[1d4]]`
     final_rounding: str | None = None
     trailing_text: bool = False
     slash_comments: bool = False
@@ -37,7 +42,9 @@ class Dialect(Struct, frozen=True, kw_only=True, dict=True):
         """After a space, a word must end as a modifier does, or `1d20 dex` would drop a die."""
         names = sorted(self.words, key=len, reverse=True)
         any_word = "|".join(map(self._whole_word, names))
-        return re.compile(rf"({any_word})|\s+((?>{any_word}))(?:(?<=!)|(?![^\W\d]|['’]))")
+        return re.compile(
+            rf"({any_word})|\s+(?!adv|dis)((?>{any_word}))(?:(?<=!)|(?![^\W\d]|['’]))"
+        )
 
     def _whole_word(self, name: str) -> str:
         """Not the start of another dialect's word: Foundry's `rr1` is not `r` and `r1`."""
@@ -64,6 +71,10 @@ ROLL20 = Dialect(
     operators={**_SIGNS, "%": "remainder", "**": "power"},
     functions=_ROUNDING,
     per_die=("keep", "count"),
+    allows_d0=True,
+    spare_closers=True,
+    exponents=True,
+    rolled_counts=True,
     trailing_text=True,
     macros=True,
 )
@@ -71,7 +82,7 @@ ROLL20 = Dialect(
 FOUNDRY = Dialect(
     name="foundry",
     dice={"f": "fate", "c": "coin"},
-    words=words.FOUNDRY,
+    words={**words.FOUNDRY, **words.DND5E},
     order=order.foundry,
     tests=_TESTS,
     operators=ROLL20.operators,
@@ -112,6 +123,7 @@ RPG_DICE_ROLLER = Dialect(
     operators={**_SIGNS, "%": "modulo", "**": "power", "^": "power"},
     functions={**_ROUNDING, **_SCIENTIFIC, "round": "round_half_away"},
     per_die=("keep",),
+    later_ties=True,
     bare_targets=False,
     final_rounding="round_hundredths",
     slash_comments=True,
@@ -127,6 +139,9 @@ def _guessed(dialect: Dialect) -> Dialect:
         dice={"f": "fate", **{sign: kind for sign, kind in dialect.dice.items() if sign != "%"}},
         words={**dialect.words, **words.KEEP_AND_DROP},
         operators={**dialect.operators, "x": "multiply"},
+        allows_d0=False,
+        spare_closers=False,
+        macros=False,
         trailing_text=True,
         guessed=True,
     )
@@ -145,6 +160,5 @@ COMMON = Dialect(
     functions={name: name for name in ("floor", "ceil", "abs")},
     braces=False,
     trailing_text=True,
-    macros=True,
     guessed=True,
 )

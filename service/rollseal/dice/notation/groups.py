@@ -4,8 +4,22 @@ from fractions import Fraction
 
 from msgspec.structs import replace
 
-from rollseal.dice.limits import LimitError, Survey
-from rollseal.dice.tree import Mix, Modifier, Node, Number, Operation, Score, Subtotal, Throw
+from rollseal.dice.limits import LimitCheck, LimitError
+from rollseal.dice.tree import (
+    Condition,
+    Drop,
+    Keep,
+    Mix,
+    Modifier,
+    Node,
+    Number,
+    Operation,
+    PoolNode,
+    Rank,
+    Score,
+    Throw,
+    ThrowWorth,
+)
 
 
 def sealed(node: Node) -> Node:
@@ -13,8 +27,10 @@ def sealed(node: Node) -> Node:
     return Operation("add", (node,))
 
 
-def per_die(member: Node, modifiers: tuple[Modifier, ...]) -> Node | None:
-    """None when the member has no dice to reach, so that its total stands for it."""
+def per_die(
+    member: Node, modifiers: tuple[Modifier, ...], later_ties: bool
+) -> tuple[PoolNode, Number] | None:
+    """The pool, and a number to add to it. None when the member's total stands for it."""
     throws: list[Throw] = []
     others: list[Node] = []
     formula = _formula(member, throws, others)
@@ -25,20 +41,29 @@ def per_die(member: Node, modifiers: tuple[Modifier, ...]) -> Node | None:
     bonus = _bonus(formula)
     if any(isinstance(each, Score) for each in modifiers):
         if bonus is not None:
-            return _pool(throws, tuple(_shifted(each, bonus) for each in modifiers))
-        if len(throws) == 1 and throws[0] == Throw(1, throws[0].sides, throws[0].kind):
+            return _pool(throws, tuple(_shifted(each, bonus) for each in modifiers)), 0
+        if len(throws) == 1 and throws[0].count == 1 and not throws[0].modifiers:
             return None
         raise LimitError("To count die by die, a group can only add dice and numbers")
     if bonus is None:
-        return Mix(tuple(throws), modifiers, formula)
-    pool = _pool(throws, modifiers)
-    return Operation("add", (pool, bonus)) if bonus else pool
+        # Only here, where the throws do not just add up, can it matter which of two dice is kept.
+        if later_ties and len(throws) > 1:
+            modifiers = tuple(map(_with_later_ties, modifiers))
+        return Mix(tuple(throws), modifiers, formula), 0
+    return _pool(throws, modifiers), bonus
+
+
+def _with_later_ties(modifier: Modifier) -> Modifier:
+    match modifier:
+        case Keep((Rank("highest") as rank,)) | Drop((Rank("highest") as rank,)):
+            return replace(modifier, selectors=(replace(rank, later=True),))
+    return modifier
 
 
 def _formula(node: Node, throws: list[Throw], others: list[Node]) -> Node:
     if isinstance(node, Throw):
         throws.append(node)
-        return Subtotal(len(throws) - 1)
+        return ThrowWorth(len(throws) - 1)
     if isinstance(node, Operation) and node != sealed(node.operands[0]):
         return Operation(node.name, tuple([_formula(e, throws, others) for e in node.operands]))
     if not isinstance(node, (int, Fraction)):
@@ -48,28 +73,33 @@ def _formula(node: Node, throws: list[Throw], others: list[Node]) -> Node:
 
 def _bonus(formula: Node) -> Number | None:
     """What the formula adds to the plain sum of its dice; None if it does more than add."""
-    if isinstance(formula, Subtotal):
+    if isinstance(formula, ThrowWorth):
         return 0
     if isinstance(formula, Operation) and formula.name == "add":
         bonuses = [_bonus(each) for each in formula.operands]
         return None if None in bonuses else sum(filter(None, bonuses))
-    return None if _has_dice(formula) else Survey().span(formula).low
+    return None if _has_dice(formula) else LimitCheck().span(formula).low
 
 
 def _has_dice(formula: Node) -> bool:
     if isinstance(formula, Operation):
         return any(map(_has_dice, formula.operands))
-    return isinstance(formula, Subtotal)
+    return isinstance(formula, ThrowWorth)
 
 
 def _shifted(modifier: Modifier, bonus: Number) -> Modifier:
     """Testing a die plus a bonus is testing the die against the target less the bonus."""
-    if isinstance(modifier, Score) and not isinstance(modifier.when.target, str):
-        return replace(modifier, when=replace(modifier.when, target=modifier.when.target - bonus))
-    return modifier
+    if not isinstance(modifier, Score):
+        return modifier
+    when, *rivals = [_less(each, bonus) for each in (modifier.when, *modifier.cancelled_by)]
+    return replace(modifier, when=when, cancelled_by=tuple(rivals))
 
 
-def _pool(throws: list[Throw], modifiers: tuple[Modifier, ...]) -> Node:
+def _less(when: Condition, bonus: Number) -> Condition:
+    return when if isinstance(when.target, str) else replace(when, target=when.target - bonus)
+
+
+def _pool(throws: list[Throw], modifiers: tuple[Modifier, ...]) -> PoolNode:
     if len(throws) > 1:
         return Mix(tuple(throws), modifiers)
     return replace(throws[0], modifiers=throws[0].modifiers + modifiers)

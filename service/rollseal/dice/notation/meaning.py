@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from fractions import Fraction
 from itertools import groupby
+from typing import assert_never, cast
 
 from msgspec.structs import replace
 
-from rollseal.dice.limits import LimitError, Span, Survey
+from rollseal.dice.limits import LimitCheck, LimitError, Span
 from rollseal.dice.tree import (
     Clamp,
     Condition,
@@ -18,28 +20,32 @@ from rollseal.dice.tree import (
     Node,
     Number,
     Operation,
+    PoolNode,
     Rank,
+    RolledNumbers,
     Score,
     Throw,
+    ThrowWorth,
 )
 
 _SAME_UNLESS_NEGATIVE = {"round_half_away": "round_half_up", "remainder": "modulo"}
 
 
 def meaning(root: Node) -> Node:
-    survey = Survey()
+    check = LimitCheck()
     # A roll past the limits is refused for that, later, and should not be called ambiguous.
     with suppress(LimitError):
-        survey.span(root)
-    return _meaning(root, survey.spans)
+        check.span(root)
+    return _meaning(root, check.spans)
 
 
 def _meaning(node: Node, spans: Mapping[int, Span]) -> Node:
     match node:
-        case Operation(
-            "<" | "<=" | ">" | ">=" as test, (Throw(1, modifiers=()) as die, target)
-        ) if isinstance(target, Number):
-            return replace(die, modifiers=(Score(Condition(test, target), 1, 0, "success"),))
+        case Operation("<" | "<=" | ">" | ">=" as test, (Throw(1, modifiers=()) as die, target)):
+            if isinstance(target, Number):
+                return replace(die, modifiers=(Score(Condition(test, target), 1, 0, "success"),))
+            die = replace(die, modifiers=(Score(Condition(test, 0, 0), 1, 0, "success"),))
+            return RolledNumbers((_meaning(target, spans),), die)
         case Operation(name, operands):
             if name in _SAME_UNLESS_NEGATIVE and not any(
                 _can_be_negative(e, spans) for e in operands
@@ -56,7 +62,13 @@ def _meaning(node: Node, spans: Mapping[int, Span]) -> Node:
             )
         case Mix(throws, modifiers, formula):
             return Mix(throws, _in_one_order(modifiers), formula)
-    return node
+        case RolledNumbers(numbers, pool):
+            numbers = tuple([_meaning(each, spans) for each in numbers])
+            return RolledNumbers(numbers, cast(PoolNode, _meaning(pool, spans)))
+        case int() | Fraction() | ThrowWorth():
+            return node
+        case _:
+            assert_never(node)
 
 
 def _can_be_negative(node: Node, spans: Mapping[int, Span]) -> bool:

@@ -1,31 +1,38 @@
 """Reads the modifiers that follow dice or a group."""
 
 import re
-from collections.abc import Callable
+from fractions import Fraction
+from typing import Protocol, assert_never
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rollseal.dice.limits import LimitError
+from rollseal.dice.limits import LimitError, Span
 from rollseal.dice.notation.dialects import Dialect
 from rollseal.dice.notation.order import Written
-from rollseal.dice.notation.refusal import RefusalError
+from rollseal.dice.notation.refusal import RefusalError, UnrollableError
 from rollseal.dice.notation.scanner import CHAT_SIGNS, ENDS_A_TERM, NUMBER, SPELT_OUT, Scanner
 from rollseal.dice.notation.words import Highlight, Margin, Sort, Word
+from rollseal.dice.operations import as_json_number
+from rollseal.dice.selection import faces_of
 from rollseal.dice.stream import MAX_SIDES
 from rollseal.dice.tree import (
     Clamp,
     Condition,
+    Critical,
+    DieKind,
     Drop,
     End,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Node,
     Number,
     Rank,
     Reroll,
     Score,
+    Test,
     Unique,
 )
 from rollseal.errors import AmbiguousNotationError
@@ -33,8 +40,11 @@ from rollseal.errors import AmbiguousNotationError
 _TEST = re.compile(r"\s*(<=|>=|<>|!=|[<>=≤≥≠])")
 _TIMES = re.compile(rf"\s*(x)\s*(?:({NUMBER})(?![0-9.a-z]|\s*[<>=≤≥])|\(|[0-9]+d)")
 _BARE_EQUALS = re.compile(r"=(?=\s*[+,)}]|\s*$)")  # Foundry reads `x=` as `x`
+_DIGITS = re.compile(r"[0-9]+")
+_WORDS = re.compile(r"\s+(?![a-z]{1,3}[0-9<>=]|k[hl]\b)[^\W\d]")
 _COUNT = re.compile(r"\s*[0-9(]|\s*\[\[")
 _TARGET = re.compile(r"\s*-?(?:\.?[0-9(]|\[\[)")
+_NOT_ROLLED = "This modifier's number cannot itself be rolled"
 
 
 class Suffix(Struct):
@@ -43,18 +53,27 @@ class Suffix(Struct):
     modifiers: tuple[Modifier, ...] = ()
     first: End | None = None
     margin: Condition | None = None
+    criticals: tuple[tuple[Critical, Condition], ...] = ()
+    numbers: tuple[Node, ...] = ()  # those that are rolled
+    rows_before: int = 0
+    fault: UnrollableError | None = None
+
+
+class Numbers(Protocol):
+    def number(self) -> Node: ...
+
+    def bounds(self, node: Node) -> Span: ...
 
 
 class ModifierReader:
-    __slots__ = ("constant", "dialect", "scanner")
+    __slots__ = ("dialect", "numbers", "scanner", "suffix")
 
-    def __init__(self, scanner: Scanner, dialect: Dialect, constant: Callable[[], Number]) -> None:
-        self.scanner, self.dialect = scanner, dialect
-        self.constant = constant  # reads a number, or arithmetic in brackets
+    def __init__(self, scanner: Scanner, dialect: Dialect, numbers: Numbers) -> None:
+        self.scanner, self.dialect, self.numbers, self.suffix = scanner, dialect, numbers, Suffix()
 
-    def read(self, count: Node | None, sides: Node | None) -> Suffix:
+    def read(self, count: Node | None, sides: Node | None, kind: DieKind) -> Suffix:
         """`sides` is None after a group."""
-        suffix, start = Suffix(), self.scanner.at
+        suffix, start = self.suffix, self.scanner.at
         written: Written = []
         while found := self._next_word(sides):
             name, at = found
@@ -65,14 +84,42 @@ class ModifierReader:
                 suffix.first = word.first
             elif isinstance(word, Margin):
                 suffix.margin = word.when
-            elif not isinstance(word, Highlight):
+            elif isinstance(word, Highlight):
+                suffix.criticals += ((word.critical, word.when),)
+            else:
+                self._refuse_doubtful(name, word, at, sides, kind, written)
                 written.append((name, word))
         if written:
             try:
                 suffix.modifiers = tuple(self.dialect.order(written, count))
             except LimitError as error:
-                raise RefusalError(start, error.reason) from None
+                suffix.fault = UnrollableError(start, error.reason)
         return suffix
+
+    def _refuse_doubtful(
+        self,
+        name: str,
+        word: Modifier,
+        at: int,
+        sides: Node | None,
+        kind: DieKind,
+        earlier: Written,
+    ) -> None:
+        text = self.scanner.text
+        if isinstance(word, KeepSet) and any(isinstance(each, KeepSet) for _, each in earlier):
+            raise RefusalError(at, "A term takes one adv or dis")
+        if name == "!" and self.dialect.guessed and _opens_a_comment(self.scanner, at):
+            reason = "After a space, '!' can mean explode or, to some chat bots, start a comment"
+            advice = "Write it straight after the dice to explode, or '# ' for a comment."
+            raise RefusalError(at, reason, advice, AmbiguousNotationError)
+        if name in ("x", "xo") and sides is not None and _COUNT.match(text, at + len(name)):
+            match word:
+                case Explode((Condition("=", int() | Fraction() as face, None),), limit=None):
+                    faces = faces_of(kind, int(self.numbers.bounds(sides).high))
+                    if face.denominator > 1 or int(face) not in faces:
+                        number = as_json_number(face)
+                        reason = f"'{name}{number}' explodes on {number}, which the die cannot show"
+                        raise RefusalError(at, reason, f"Write *{number} to multiply.")
 
     def _multiplies(self, sides: Node | None) -> bool:
         """With no dialect, `xN` multiplies when no die could show N."""
@@ -103,25 +150,38 @@ class ModifierReader:
 
     def _complete(self, name: str, word: Word, at: int) -> Word:
         """The word with the count or target that follows it."""
-        if isinstance(word, (Keep, Drop, Reroll, Explode)):
-            return self._with_selector(name, word, at)
-        if isinstance(word, Clamp):
-            return Clamp(word.test, self._target())
-        if isinstance(word, Sort) or (isinstance(word, Score) and word.when.test == "parity"):
-            return word
-        when = self._condition(required=name in ("", "f", "ms"))
-        if when is None or isinstance(word, Highlight):
-            return word
-        return replace(word, only=when) if isinstance(word, Unique) else replace(word, when=when)
+        match word:
+            case Keep() | Drop() | Reroll() | Explode():
+                return self._with_selector(name, word, at)
+            case Score(Condition("parity")) | Sort():
+                return word
+            case Score() | Highlight():
+                return replace(word, when=self._condition(name in ("", "f")) or word.when)
+            case Clamp(test):
+                return Clamp(test, self._fixed(self._target(), at))
+            case Unique():
+                return replace(word, only=self._condition(required=False))
+            case Margin():
+                when = self._condition(required=True)
+                self._refuse_rolled(when is None or when.rolled is not None, at)
+                return Margin(when)
+            case KeepSet(end):
+                extra = self.scanner.take(_DIGITS)
+                self.scanner.line.append(extra[0] if extra else "")
+                return KeepSet(end, int(extra[0]) + 1) if extra else word
+            case _:
+                assert_never(word)
 
     def _with_selector(self, name: str, word: Keep | Drop | Reroll | Explode, at: int) -> Word:
         default = word.selectors[0] if word.selectors else None
         if isinstance(default, Rank) and not (name == "k" and self._keeps_by_test()):
-            count = self._count() if self.scanner.sees(_COUNT) else 1
-            if name == "d" and count > 1 and self.scanner.text[at - 1].isspace():
-                advice = f"Write +d{count} to add a die, or dl{count} to drop dice."
-                raise RefusalError(at, f"After a space, 'd{count}' is unclear", advice)
-            return replace(word, selectors=(Rank(default.end, count),))
+            rank = self._rank(default.end) if self.scanner.sees(_COUNT) else default
+            if name == "d" and self.scanner.text[at - 1].isspace():
+                self._refuse_rolled(rank.rolled is not None, at)
+                if rank.count > 1:
+                    advice = f"Write +d{rank.count} to add a die, or dl{rank.count} to drop dice."
+                    raise RefusalError(at, f"After a space, 'd{rank.count}' is unclear", advice)
+            return replace(word, selectors=(rank,))
         if name == "x" and self.scanner.take(_BARE_EQUALS):
             return word
         capped = self.dialect.caps and self.scanner.sees(_COUNT)
@@ -132,6 +192,7 @@ class ModifierReader:
             and isinstance(word, (Reroll, Explode))
             and (later := self._comparison())
         ):
+            self._refuse_rolled(when.rolled is not None, at)
             return replace(word, selectors=(later,), limit=self._whole(when.target, at))
         return replace(word, selectors=(when,)) if when else word
 
@@ -144,7 +205,7 @@ class ModifierReader:
         if self.scanner.sees(_COUNT):
             if not self.dialect.bare_targets:
                 raise self.scanner.unexpected("a comparison such as =1")
-            return Condition("=", self._target())
+            return self._against("=")
         if required:
             raise self.scanner.unexpected("a number or a comparison such as >3")
         return None
@@ -156,25 +217,56 @@ class ModifierReader:
             return None
         self.scanner.at = found.end()
         self.scanner.line.append(CHAT_SIGNS.get(sign, sign))
-        return Condition(self.dialect.tests[sign], self._target())
+        return self._against(self.dialect.tests[sign])
 
-    def _target(self) -> Number:
+    def _against(self, test: Test) -> Condition:
+        target = self._target()
+        if isinstance(target, Number):
+            return Condition(test, target)
+        return Condition(test, 0, self._index_of(target))
+
+    def _rank(self, end: End) -> Rank:
+        at, count = self.scanner.at, self._target()
+        if isinstance(count, Number):
+            return Rank(end, self._whole(count, at))
+        self._refuse_rolled(not self.dialect.rolled_counts, at)
+        bounds = self.numbers.bounds(count)
+        self._whole(bounds.low if bounds.whole else -1, at)
+        return Rank(end, 0, self._index_of(count))
+
+    def _target(self) -> Node:
         if not self.scanner.sees(_TARGET):
             raise self.scanner.unexpected("a number")
-        at, number = self.scanner.at, self.constant()
-        if not -MAX_SIDES <= number <= MAX_SIDES or number.denominator > MAX_SIDES:
-            raise RefusalError(at, "A modifier's number lies within 2^32, to nine decimals")
+        at, number = self.scanner.at, self.numbers.number()
+        if isinstance(number, Number) and max(number, -number, number.denominator) > MAX_SIDES:
+            raise UnrollableError(at, "A modifier's number lies within 2^32, to nine decimals")
         return number
 
-    def _count(self) -> int:
-        at = self.scanner.at
-        return self._whole(self._target(), at)
+    def _index_of(self, rolled: Node) -> int:
+        self.suffix.numbers += (rolled,)
+        return len(self.suffix.numbers) - 1
+
+    def _fixed(self, number: Node, at: int) -> Number:
+        if not isinstance(number, Number):
+            raise UnrollableError(at, _NOT_ROLLED)
+        return number
+
+    @staticmethod
+    def _refuse_rolled(is_rolled: bool, at: int) -> None:
+        if is_rolled:
+            raise UnrollableError(at, _NOT_ROLLED)
 
     @staticmethod
     def _whole(number: Number | End, at: int) -> int:
         if not isinstance(number, int) or number < 0:
             raise RefusalError(at, "A count of dice is a whole number, and not below zero")
         return number
+
+
+def _opens_a_comment(scanner: Scanner, at: int) -> bool:
+    """True for the `!` of `2d8 ! sword hit`, once it has been read."""
+    is_alone = scanner.text[at - 1].isspace() and scanner.at == at + 1
+    return is_alone and bool(_WORDS.match(scanner.text, scanner.at))
 
 
 def _suits_a_group(word: Word) -> bool:

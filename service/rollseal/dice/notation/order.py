@@ -1,5 +1,6 @@
 """Turns a term's modifiers, as written, into the order in which each dialect applies them."""
 
+from math import inf
 from typing import TypeAlias, TypeVar
 
 from msgspec.structs import replace
@@ -12,8 +13,10 @@ from rollseal.dice.tree import (
     Drop,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Node,
+    Number,
     Rank,
     Reroll,
     Score,
@@ -50,7 +53,7 @@ def roll20(written: Written, count: Node | None) -> list[Modifier]:
         *rerolls,
         *(replace(each, rerolls=tuple(rerolls)) for each in explosions),
         *(each for each in modifiers if isinstance(each, (Keep, Drop))),
-        *_counting([each for each in modifiers if isinstance(each, Score)]),
+        *_netted(_counting([each for each in modifiers if isinstance(each, Score)])),
     ]
 
 
@@ -67,8 +70,9 @@ def rpg_dice_roller(written: Written, count: Node | None) -> list[Modifier]:
 
 def foundry(written: Written, count: Node | None) -> list[Modifier]:
     """As written, but every modifier looks at the faces, whatever an earlier one made of them."""
+    _refuse_dice_after_counting([modifier for _, modifier in written])
     modifiers: list[Modifier] = []
-    for _, modifier in written:
+    for _, modifier in sorted(written, key=lambda each: not isinstance(each[1], KeepSet)):
         if isinstance(modifier, (Keep, Drop)) and _count_of(modifier) == 0:
             modifier = replace(modifier, selectors=(replace(modifier.selectors[0], count=1),))
         if isinstance(modifier, Score) and modifier.otherwise is None:
@@ -112,6 +116,37 @@ def _counting(scores: list[Score]) -> list[Score]:
         raise LimitError("Failures are counted against successes; give both, as in 3d6>4f=1")
     scores = sorted(scores, key=lambda each: each.fate == "success")
     return [replace(each, otherwise=None if i else 0) for i, each in enumerate(scores)]
+
+
+def _netted(scores: list[Score]) -> list[Score]:
+    """In Roll20, a die that both succeeds and fails counts for nothing."""
+    failures = [each.when for each in scores if each.fate == "failure"]
+    return [
+        replace(each, cancelled_by=tuple([f for f in failures if _can_meet(f, each.when)]))
+        if each.fate == "success"
+        else each
+        for each in scores
+    ]
+
+
+def _can_meet(one: Condition, other: Condition) -> bool:
+    """Whether a value can pass both of two tests that include their targets."""
+    lows: list[Number | float] = [-inf]
+    highs: list[Number | float] = [inf]
+    for each in (one, other):
+        if each.rolled is None and not isinstance(each.target, str):
+            lows += [each.target] * (each.test != "<=")
+            highs += [each.target] * (each.test != ">=")
+    return max(lows) <= min(highs)
+
+
+def _refuse_dice_after_counting(modifiers: list[Modifier]) -> None:
+    """Foundry would add the faces of the new dice to the count, against its own documentation."""
+    counts = [i for i, m in enumerate(modifiers) if isinstance(m, Score) and m.otherwise == 0]
+    if counts and any(isinstance(each, (Reroll, Explode)) for each in modifiers[counts[-1] :]):
+        raise LimitError(
+            "Dice thrown after a count would add their faces to it; count last, as in 5d10x>=9cs>=8"
+        )
 
 
 def _kind(modifier: Modifier) -> str:
@@ -167,7 +202,7 @@ def _deductions(deduction: Score, earlier: list[Modifier]) -> list[Score]:
 def _opposite(condition: Condition) -> Condition:
     if condition.test == "parity":
         return Condition("parity", int(condition.target == 0))
-    return Condition(_OPPOSITE[condition.test], condition.target)
+    return replace(condition, test=_OPPOSITE[condition.test])
 
 
 def _clamps_are_unseen(modifiers: list[Modifier]) -> bool:

@@ -1,77 +1,79 @@
-"""Reads a whole line in one dialect: the chat command, the roll and the text after it."""
+"""Reads one roll in one dialect: the chat command, the formula and the text after it."""
 
 import re
 
 from msgspec import Struct
 
-from rollseal.dice.limits import Survey
+from rollseal.dice.limits import LimitCheck
+from rollseal.dice.notation.commands import REPEAT
 from rollseal.dice.notation.dialects import Dialect
-from rollseal.dice.notation.reader import COMMAND, NEEDS_A_D20, Reader
+from rollseal.dice.notation.formula import NEEDS_A_D20, FormulaReader
+from rollseal.dice.notation.parts import MAX_PARTS, joined
 from rollseal.dice.notation.refusal import RefusalError
 from rollseal.dice.notation.remarks import read_the_rest
 from rollseal.dice.notation.scanner import ROW
-from rollseal.dice.tree import Caption, Expression, Group, Node, Operation, Secrecy
+from rollseal.dice.tree import Expression, Node, Operation
 from rollseal.errors import TooMuchWorkError
 
-MAX_REPEATS = 100
 MAX_REPEATED_LENGTH = 10_000
 
-_REPEAT = re.compile(r"\s*!(?:rr|multiroll)\s+([0-9]+)(?=\s)")
-_ADVANTAGE = re.compile(r"\[[^\]]*\]|#.*|(?<!\S)(adv|dis)(?!\S)")
-
-_PRIVATE = re.compile(r"[/!](?:(br|broll|blindroll)|gr|gmr|gmroll|sr|selfroll)(?![a-z])")
+_ADVANTAGE = re.compile(r"\[[^\[\]]*\]|#.*|(?<!\S)(adv|dis)(?!\S)")
 
 
 class Reading(Struct):
-    """What a line means in one dialect, before it is held to the limits."""
+    """What a roll means in one dialect, before it is held to the limits."""
 
-    reader: Reader
+    reader: FormulaReader
     root: Node
-    repeats: int | None
-    secrecy: Secrecy
+    repeats: int
 
     def expression(self) -> tuple[Expression, bool]:
         """The roll, and whether its total is whole before any final rounding."""
-        reader, root, survey = self.reader, self.root, Survey()
-        whole = reader.span(root, survey).whole
+        reader, root, check = self.reader, self.root, LimitCheck()
+        whole, labels, scanner = reader.span(root, check).whole, reader.labels, reader.scanner
         if not whole and reader.dialect.final_rounding:
-            root = Operation(reader.dialect.final_rounding, (root,))
-        line, captions = "".join(reader.scanner.line), tuple(reader.captions)
-        if self.repeats:
-            root, survey = Group((root,) * self.repeats), Survey()
-            reader.span(root, survey)
-            line = f"({', '.join([line] * self.repeats)}){ROW}"
-            captions = (*captions * self.repeats, Caption())
-        template = line.replace("%", "%%").replace(ROW, " [%s]") + " = %s"
-        return Expression(root, survey.work, template, captions, self.secrecy), whole
+            root, labels = Operation(reader.dialect.final_rounding, (root,)), None
+        template = "".join(scanner.line).replace("%", "%%").replace(ROW, " [%s]") + " = %s"
+        captions = tuple(reader.captions)
+        one = Expression(
+            root, check.work, template, captions, reader.secrecy, labels, scanner.comment
+        )
+        if self.repeats > 1:
+            return joined([(one.comment, one)] * self.repeats, 0, shows_sum=True), whole
+        return one, whole
 
 
 def read(source: str, dialect: Dialect) -> Reading:
-    reader = Reader(source, dialect)
-    repeats = _read_repeats(reader)
-    reader.scanner.take(COMMAND)
-    advantage_at = _lift_advantage(reader) if dialect.bot_commands else 0
+    reader, repeats, advantage_at = FormulaReader(source, dialect), 1, 0
+    if "/" in reader.scanner.text or "!" in reader.scanner.text:
+        repeats = _read_repeats(reader)
+        reader.read_command()
+    if dialect.bot_commands and ("adv" in reader.scanner.text or "dis" in reader.scanner.text):
+        advantage_at = _lift_advantage(reader)
     root = reader.expression()
     if reader.advantage:
         raise RefusalError(advantage_at, NEEDS_A_D20)
-    read_the_rest(reader.scanner, dialect, reader.has_modifiers)
-    return Reading(reader, root, repeats, _secrecy(reader.scanner.text))
+    if reader.scanner.at < len(source):
+        read_the_rest(reader.scanner, dialect, reader.has_modifiers, len(source))
+    if reader.fault:
+        raise reader.fault
+    return Reading(reader, root, repeats)
 
 
-def _read_repeats(reader: Reader) -> int | None:
-    found = reader.dialect.bot_commands and reader.scanner.take(_REPEAT)
+def _read_repeats(reader: FormulaReader) -> int:
+    found = reader.dialect.bot_commands and reader.scanner.take(REPEAT)
     if not found:
-        return None
+        return 1
     repeats = int(found[1])
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise RefusalError(found.start(1), f"A roll is repeated 1 to {MAX_REPEATS} times")
+    if not 1 <= repeats <= MAX_PARTS:
+        raise RefusalError(found.start(1), f"A roll is repeated 1 to {MAX_PARTS} times")
     if repeats * len(reader.scanner.source) > MAX_REPEATED_LENGTH:
         reason = f"Written out, the repeats pass {MAX_REPEATED_LENGTH:,} characters"
         raise RefusalError(found.start(1), reason, kind=TooMuchWorkError)
     return repeats
 
 
-def _lift_advantage(reader: Reader) -> int:
+def _lift_advantage(reader: FormulaReader) -> int:
     """Blanks out `adv` or `dis`, wherever it stands, and returns its place."""
     scanner = reader.scanner
     words = [found for found in _ADVANTAGE.finditer(scanner.text) if found[1]]
@@ -84,8 +86,3 @@ def _lift_advantage(reader: Reader) -> int:
     scanner.text = f"{scanner.text[:start]}   {scanner.text[end:]}"
     scanner.source = f"{scanner.source[:start]}   {scanner.source[end:]}"
     return start
-
-
-def _secrecy(text: str) -> Secrecy:
-    blind = _PRIVATE.findall(text)
-    return "blind" if any(blind) else "hidden" if blind else "open"

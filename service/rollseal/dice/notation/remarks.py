@@ -5,10 +5,11 @@ import re
 from rollseal.dice.notation.dialects import NAMED, Dialect
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError, in_words
 from rollseal.dice.notation.scanner import ENDS_A_TERM, Scanner
+from rollseal.dice.notation.vocabulary import find_request
 from rollseal.dice.notation.words import EVERY_WORD
 
 _REMARK = re.compile(
-    r"\s*(?:\[(?P<label>[^\[\]]*)\]|#(?P<hash>[^\n\r\x1f]*)|&\{(?P<option>tracker(?::[+-])?)\}"
+    r"\s*(?:\[(?P<label>[^\[\]]*)\]|#(?P<hash>[^\n\r\x1f]*)|&\{(?P<option>tracker(?::[+-])?|noerror)\}"
     r"|\\(?P<escaped>[^\n\r\x1f]*)|//(?P<line>[^\n\r\x1f]*)|/\*(?P<block>(?s:.*?))\*/)"
 )
 # Text starts after a space or a label, with a letter or an emoji, perhaps in quotes or brackets.
@@ -18,19 +19,7 @@ _STARTS_AS_A_MODIFIER = re.compile(
     rf"(?:{_ANY_WORD})(?:\s*[<>=0-9]|\s*$)|(?:{_ANY_WORD}){{1,3}}[<>=!0-9]|(?:{_ANY_WORD})?k[hl]\b"
     r"|(?![ad]c)[a-z]{1,2}[0-9]"  # a misspelt one, but not DC15
 )
-_AMOUNT = r"(?:[0-9]+|(?:one|two|three|four|five|six|seven|eight|nine|ten)(?:e?s)?\b(?!-))"
-_MIGHT_BE_MEANT = re.compile(
-    r"(?<![a-z])[0-9]*d[0-9%]+|(?:[+*]|(?<![a-z0-9])[-/])\s*[0-9(@?]|\[\[|[@?%&]\{"
-    r"|(?<![a-z0-9])x\s*[0-9]+|\b(?:(?:multiplied|divided)\s+by|plus|minus|times|add|subtract)\s+"
-    rf"{_AMOUNT}|\b(?:keep|drop|take|re-?roll|explod)(?:e|[a-z]?ing)?\s+(?:(?:on|the|any|all)\s+)?"
-    rf"(?:{_AMOUNT}|(?:high|low|best|worst)[a-z]*)"
-)
-# Harmless later in a sentence, as in "fire, half on a save", but not as its opening words.
-_OPENS_AS_AN_ORDER = re.compile(
-    rf"(?:plus|minus)\s+[a-z]+|(?:best|worst|top|highest|lowest)\s+(?:of\s+)?{_AMOUNT}"
-    r"|(?:half|halved|doubled?|tripled?|twice|explod[a-z]+|highest|lowest|best|worst|[hl])(?=\W*$)"
-)
-_ADVANTAGE = re.compile(r"\b(?:adv|dis|disadv|advantage|disadvantage)\b")
+_SPARE_CLOSERS = re.compile(r"[)}][\s)}]*")
 _THOUSANDS = re.compile(r"(?<=[0-9]),[0-9]{3}\b")
 _AS_A_COMMENT = "If it is only a comment, put '# ' before it."
 
@@ -55,6 +44,8 @@ def read_remarks(scanner: Scanner, dialect: Dialect) -> str | None:
             scanner.quote(words)
         if kind in ("label", "block"):
             label = label or words or None
+        elif kind != "option":
+            scanner.comment = words or None
     return label
 
 
@@ -65,26 +56,30 @@ def _end_of_inline_roll(text: str, comment: re.Match[str]) -> int | None:
     return closer if closer >= 0 else None
 
 
-def read_the_rest(scanner: Scanner, dialect: Dialect, has_modifiers: bool) -> None:
-    """Takes what is left as a comment, unless it looks as if it were meant to change the roll."""
-    if scanner.at == len(scanner.source) or (at := scanner.next_place()) == len(scanner.source):
+def read_the_rest(scanner: Scanner, dialect: Dialect, has_modifiers: bool, end: int) -> None:
+    """Takes the text up to `end` as a comment, unless it looks meant to change the roll."""
+    if (at := scanner.next_place()) >= end:
         return
-    if not (prose := _PROSE.match(scanner.text, at)) or _STARTS_AS_A_MODIFIER.match(
-        scanner.text, prose.end()
-    ):
+    if dialect.spare_closers and _SPARE_CLOSERS.fullmatch(scanner.text, at, end):
+        scanner.at = end
+        return
+    prose = _PROSE.match(scanner.text, at)
+    if not prose or _STARTS_AS_A_MODIFIER.match(scanner.text, prose.end(), end):
         raise scanner.unexpected("a modifier, an operator or the end", _hint(scanner, dialect, at))
     if not dialect.trailing_text:
         raise scanner.unexpected("a modifier, an operator or the end", _AS_A_COMMENT)
-    doubt = _MIGHT_BE_MEANT.search(scanner.text, at) or _OPENS_AS_AN_ORDER.match(
-        scanner.text, prose.end()
-    )
-    if word := _ADVANTAGE.search(scanner.text, at):
-        doubt = doubt or (None if has_modifiers and "vantage" in word[0] else word)
-    if doubt:
-        found = scanner.source[doubt.start() : doubt.end()]
+    refuse_requests(scanner, at, end, has_modifiers)
+    scanner.at, scanner.comment = end, scanner.source[at:end].strip()
+    scanner.quote(scanner.comment)
+
+
+def refuse_requests(scanner: Scanner, start: int, end: int, has_modifiers: bool) -> None:
+    words = scanner.text[start:end].rstrip()
+    start, end = start + len(words) - len(words.lstrip(" \t\"'“‘«(")), start + len(words)
+    if found := find_request(scanner.source, scanner.text, start, end, has_modifiers):
+        words = scanner.source[found.start() : found.end()].strip()
         advice = f"Write it as notation, such as 4d6kh3, 2d20kh1 or 1d8[fire] + 2. {_AS_A_COMMENT}"
-        raise RefusalError(doubt.start(), f"{found!r} in the text would not be rolled", advice)
-    scanner.quote(scanner.source[at:])
+        raise RefusalError(found.start(), f"{words!r} in the text would not be rolled", advice)
 
 
 def _hint(scanner: Scanner, dialect: Dialect, at: int) -> str:

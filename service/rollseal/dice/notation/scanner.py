@@ -27,17 +27,21 @@ _FOLDED = {
     **dict.fromkeys(map(ord, END + "\u200b\u200e\u200f\u2060\ufeff"), " "),
 }
 _QUOTES = str.maketrans('“”"', "'''")
+_BRACKET = re.compile(r"[\[\]]")
+_NOT_A_SPACE = re.compile(r"\S")
 _WORD = re.compile(r"[a-z]{1,20}[0-9]{0,10}|[0-9]{1,20}|.", re.DOTALL)
 
 
 class Scanner:
-    __slots__ = ("at", "line", "source", "text")
+    __slots__ = ("at", "comment", "line", "source", "text")
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self.text = source.translate(_FOLDED) + END
+        is_plain = source.isascii() and END not in source
+        self.text = (source.lower() if is_plain else source.translate(_FOLDED)) + END
         self.at = 0
         self.line: list[str] = []
+        self.comment: str | None = None  # the last one read
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         found = pattern.match(self.text, self.at)
@@ -50,7 +54,8 @@ class Scanner:
 
     def next_place(self) -> int:
         """Where the next token starts, past any spaces."""
-        return min(len(self.text) - len(self.text[self.at :].lstrip()), len(self.source))
+        found = _NOT_A_SPACE.search(self.text, self.at)
+        return found.start() if found else len(self.source)
 
     def skip(self, symbol: str) -> bool:
         place = self.next_place() if self.text[self.at].isspace() else self.at
@@ -59,10 +64,18 @@ class Scanner:
         self.at = place + len(symbol)
         return True
 
+    def closer_of(self, opener: int) -> int | None:
+        """The end of the `]]` that closes the `[[` at `opener`."""
+        depth = 0
+        for bracket in _BRACKET.finditer(self.text, opener):
+            depth += 1 if bracket[0] == "[" else -1
+            if not depth:
+                return bracket.end() if self.text[bracket.start() - 1] == "]" else None
+        return None
+
     def quote(self, words: str) -> None:
-        """Writes a label or comment, in quotes that it cannot close."""
-        if plain := as_plain_text(words).translate(_QUOTES):
-            self.line.append(f" “{plain}”")
+        if in_quotes := quoted(words):
+            self.line.append(f" {in_quotes}")
 
     def unexpected(self, expected: str, advice: str = "") -> RefusalError:
         at = self.next_place()
@@ -74,8 +87,14 @@ class Scanner:
         return RefusalError(at, f"Expected {expected}, but found {found}", advice)
 
 
+def quoted(words: str) -> str:
+    """A label or comment for the chat line, in quotes that it cannot close; or "" if blank."""
+    plain = as_plain_text(words).translate(_QUOTES)
+    return plain and f"“{plain}”"
+
+
 def number_from(digits: str) -> Number:
-    if "." not in digits:
+    if "." not in digits and "e" not in digits:
         return int(digits)
     number = Fraction(digits)
     return number.numerator if number.denominator == 1 else number

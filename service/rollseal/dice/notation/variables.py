@@ -1,74 +1,186 @@
 """Puts variables into a notation as text, the way that the tabletops do."""
 
+import html
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from math import isfinite
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from rollseal.dice.notation.refusal import RefusalError
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
 
 Variables: TypeAlias = Mapping[str, int | float | str]
 
-MAX_LENGTH = 1000
-_MAX_LOOKUPS = 1000
-_MAX_DEPTH = 10
+MAX_LENGTH = 10_000
+_MAX_LOOKUPS = 3000  # more than a notation has room to name, so only variables can reach it
+_MAX_DEPTH = 30
 
+_ATTRIBUTE = r"@\{(?P<attribute>[^{}]+)\}"
 VARIABLE = re.compile(
-    r"@\{(?P<attribute>[^{}]+)\}"
-    r"|\?\{(?P<query>[^{}|]+)(?:\|(?P<default>[^{}]*))?\}"
+    rf"{_ATTRIBUTE}|\?\{{(?P<query>[^{{}}|]*)"
     # A hyphen is part of a name only between letters: @level-1 subtracts.
     r"|@(?P<path>\w+(?:\.\w+|(?<=[A-Za-z])-(?![dD][0-9%])[A-Za-z]\w*)*)"
 )
+# As in Roll20, a query ends at the first }, and one within it writes | , and } as HTML entities.
+# An attribute that has no value is passed over, and so is a query that is written out plainly.
+_INNER_QUERY = r"\?\{[^{}&]*\}"
+_IN_A_QUERY = re.compile(rf"{_ATTRIBUTE}|{_INNER_QUERY}|(?P<bar>\|)|(?P<closer>\}})")
+_OWN_ATTRIBUTE = re.compile(_ATTRIBUTE)
+ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10});")
+# Outside a query, other entities are there to keep text from being rolled.
+_PUNCTUATION = re.compile(r"&(?:amp;){0,9}(#44|#124|#125|#10|#[xX]0{0,4}[aA]);")
+_NO_OPERAND = re.compile(r"\s*(?:\Z|[)},;\]])")
+
+
+class Variable(Struct, frozen=True):
+    """A name that a notation refers to. A menu has the labels of its `choices`, and no default."""
+
+    name: str
+    default: str | None = None
+    choices: tuple[str, ...] = ()
 
 
 def name_of(variable: re.Match[str]) -> str:
-    return variable["attribute"] or variable["query"] or variable["path"]
+    return variable["attribute"] or variable["path"] or variable["query"].strip()
 
 
-def substitute(notation: str, variables: Variables) -> tuple[str, list[int]]:
-    """The text to read, and the position in `notation` of each of its characters and its end.
+def variables_in(notation: str, variables: Variables | None = None) -> tuple[Variable, ...]:
+    """In order of first use, with those behind the given values. It stops quietly at a fault."""
+    substitution = Substitution(notation[:MAX_LENGTH], variables or {})
+    with suppress(RefusalError, InvalidRequestError):
+        substitution.run()
+    return tuple([asked or Variable(name) for name, asked in substitution.used.items()])
 
-    An unknown variable stays as it is: it may be a mention in a comment.
-    """
-    text, positions, depths = notation, list(range(len(notation) + 1)), [0] * len(notation)
-    start = lookups = 0
-    while found := VARIABLE.search(text, start):
-        value = _value_of(found, variables)
-        if value is None:
-            start = found.end()
-            continue
-        (start, end), lookups = found.span(), lookups + 1
-        position, depth = positions[start], depths[start] + 1
-        if depth > _MAX_DEPTH or lookups > _MAX_LOOKUPS:
-            raise RefusalError(position, "Variables refer to each other too often, or in a circle")
+
+class Substitution:
+    """An unknown variable stays as it is: it may be a mention in a comment."""
+
+    __slots__ = ("_answers", "_edits", "_tails", "text", "used", "variables")
+
+    def __init__(self, notation: str, variables: Variables) -> None:
+        self.text, self.variables = notation, variables
+        self.used: dict[str, Variable | None] = {}
+        self._answers: dict[str, str] = {}
+        self._edits: list[tuple[int, int, int]] = []  # a start, and the old and the new end
+        self._tails: list[int] = []  # for each value being read, how much text follows it
+
+    def run(self) -> str:
+        at = 0
+        while found := VARIABLE.search(self.text, at):
+            at = self._put_variable(found) if found["query"] is None else self._ask(found.start())
+        at = 0
+        while found := _PUNCTUATION.search(self.text, at):
+            at = self._put(*found.span(), html.unescape(f"&{found[1]};"))
+        return self.text
+
+    def traced(self, refusal: RefusalError) -> InvalidRequestError:
+        """The refusal for the caller, with its place in the notation as it was sent."""
+        given = [name for name in self.used if name in self.variables]
+        blank = next((name for name in given if not str(self.variables[name]).strip()), None)
+        if blank and refusal.reason.startswith("Expected") and not refusal.advice:
+            refusal.advice = f"The variable {blank!r} is blank."
+        return refusal.for_caller(self._origin(refusal.at))
+
+    def _origin(self, place: int) -> int:
+        for start, old_end, new_end in reversed(self._edits):
+            place = place + old_end - new_end if place >= new_end else min(place, start)
+        return place
+
+    def _put(self, start: int, end: int, value: str) -> int:
+        """Returns where to read on: at the value, which may refer to other variables."""
+        text, tails = self.text, self._tails
+        while tails and tails[-1] >= len(text) - start:
+            tails.pop()
+        tails.append(len(text) - end)
+        if len(tails) > _MAX_DEPTH or len(self._edits) >= _MAX_LOOKUPS:
+            raise RefusalError(start, "Variables refer to each other too often, or in a circle")
         if len(text) - (end - start) + len(value) > MAX_LENGTH:
             reason = f"With its variables, the notation passes {MAX_LENGTH:,} characters"
-            raise RefusalError(position, reason, kind=TooMuchWorkError)
-        text = text[:start] + value + text[end:]
-        positions[start:end], depths[start:end] = [position] * len(value), [depth] * len(value)
-    return text, positions
+            raise RefusalError(start, reason, kind=TooMuchWorkError)
+        # A blank at the end of a sum adds nothing.
+        is_last_term = not value.strip() and _NO_OPERAND.match(text, end)
+        if is_last_term and text[:start].rstrip().endswith(("+", "-")):
+            value = "0"
+        self.text = text[:start] + value + text[end:]
+        self._edits.append((start, end, start + len(value)))
+        return start
+
+    def _put_variable(self, found: re.Match[str]) -> int:
+        name = found["attribute"] or found["path"]
+        self.used.setdefault(name)
+        if name not in self.variables:
+            return found.end()
+        value = _as_text(name, self.variables[name], may_be_blank=bool(found["attribute"]))
+        return self._put(found.start(), found.end(), value)
+
+    def _ask(self, start: int) -> int:
+        """Attributes go into a query before it is read, so they can be its name or its choices."""
+        outer, at, bars = self._tails[:], start + 2, [start + 1]
+        while (found := _IN_A_QUERY.search(self.text, at)) and not found["closer"]:
+            at = self._put_variable(found) if found["attribute"] else found.end()
+            if found["bar"]:
+                bars.append(found.start())
+        if not found:
+            return len(self.text)
+        self._tails = outer
+        ends = [*bars[1:], found.start()]
+        name, *choices = [self.text[bar + 1 : end] for bar, end in zip(bars, ends, strict=True)]
+        answer = self._answer(name, choices)
+        if answer is None:
+            return found.end()
+        self._answers.setdefault(name, answer)
+        return self._put(start, found.end(), _unescaped(answer))
+
+    def _answer(self, name: str, choices: list[str]) -> str | None:
+        pairs = [choice.partition(",") for choice in choices] if choices else []
+        menu = {label.strip(): value if comma else label for label, comma, value in pairs}
+        default = choices[0] if len(choices) == 1 and choices[0] else None
+        key = self._key_for(name)
+        if not self.used.get(key):
+            self.used[key] = Variable(key, default, tuple(menu) if len(choices) > 1 else ())
+        if not choices and name in self._answers:
+            return self._answers[name]  # a query is asked once, and can be used again by its name
+        if key not in self.variables:
+            return default
+        given = self.variables[key]
+        answer = _as_text(key, given, may_be_blank=True)
+        if not isinstance(given, str) and str(given) in map(str.strip, menu.values()):
+            return answer
+        labels = {_unescaped(label): value for label, value in menu.items()} | menu
+        return labels.get(str(given).strip(), answer)
+
+    def _key_for(self, name: str) -> str:
+        """A query may be answered by its name as it is shown, or as it is written."""
+        if name in self.variables:
+            return name
+        shown = name.strip()
+        for key in self.variables:
+            if "@{" in key and _OWN_ATTRIBUTE.sub(self._as_shown, key).strip() == shown:
+                return key
+        return shown
+
+    def _as_shown(self, attribute: re.Match[str]) -> str:
+        return str(self.variables.get(attribute[1], attribute[0]))[: MAX_LENGTH // 100]
 
 
-def _menu(choices: str) -> dict[str, str]:
-    """What each label stands for, in `?{Mode|Normal,1d20|Advantage,2d20kh1}`."""
-    pairs = (choice.partition(",") for choice in choices.split("|"))
-    return {label.strip(): value for label, _, value in pairs if value.strip()}
+def _unescaped(text: str) -> str:
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
-def _value_of(variable: re.Match[str], variables: Variables) -> str | None:
-    name = name_of(variable)
-    if name not in variables:
-        default = variable["default"]
-        return default if default and "|" not in default else None  # a menu has no default
-    value = variables[name]
-    if isinstance(value, str) and value.strip():
-        return _menu(variable["default"] or "").get(value, value)
+def _as_text(name: str, value: object, may_be_blank: bool) -> str:
+    if isinstance(value, str) and (may_be_blank or value.strip()):
+        return value
     if (type(value) is int or (type(value) is float and isfinite(value))) and abs(value) <= 2**53:
-        digits = f"{Decimal(repr(value)):f}".removesuffix(".0")
+        digits = (
+            str(value) if type(value) is int else f"{Decimal(repr(value)):f}".removesuffix(".0")
+        )
         return f"({digits})" if digits.startswith("-") else digits
     raise InvalidRequestError(
-        f"The variable {name!r} must be a number within 2^53, or text that is not blank.",
+        f"The variable {name!r} must be a number within 2^53, or text"
+        + ("." if may_be_blank else " that is not blank."),
         field="variables",
     )

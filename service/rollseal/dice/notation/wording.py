@@ -1,5 +1,8 @@
 """Says in words what a tree does, for a caller who has to choose between readings."""
 
+from fractions import Fraction
+from typing import assert_never
+
 from rollseal.dice.operations import as_json_number
 from rollseal.dice.tree import (
     Clamp,
@@ -7,16 +10,18 @@ from rollseal.dice.tree import (
     Explode,
     Group,
     Keep,
+    KeepSet,
     Mix,
     Modifier,
     Node,
-    Number,
     Operation,
     Rank,
     Reroll,
+    RolledNumbers,
     Score,
     Selector,
     Throw,
+    ThrowWorth,
     Unique,
 )
 
@@ -51,16 +56,27 @@ def describe(node: Node) -> str:
             return _then(f"the total of each of {_listed(members)}", modifiers)
         case Mix(throws, modifiers):
             return _then(f"the dice of {_listed(throws)}", modifiers)
-        case Operation("add", operands):
-            return " + ".join(map(_operand, operands))
-        case Operation(name, (left, right)) if name in _TESTS:
-            test = _TESTS[name].format(_operand(right))
-            return f"1 if the total of {_operand(left)} is {test}, else 0"
-        case Operation(name, operands) if name in _OPERATIONS:
-            return _OPERATIONS[name].format(*map(_operand, operands))
-        case Operation(name, operands):
-            return name + _listed(operands)
-    return str(as_json_number(node)) if isinstance(node, Number) else "dice"
+        case RolledNumbers(numbers, pool):
+            return f"{describe(pool)}, where N is {' and then '.join(map(_operand, numbers))}"
+        case Operation():
+            return _operation(node)
+        case int() | Fraction():
+            return str(as_json_number(node))
+        case ThrowWorth():
+            return "dice"
+        case _:
+            assert_never(node)
+
+
+def _operation(operation: Operation) -> str:
+    name, operands = operation.name, [*map(_operand, operation.operands)]
+    if name == "add":
+        return " + ".join(operands)
+    if name in _TESTS:
+        return f"1 if the total of {operands[0]} is {_TESTS[name].format(operands[1])}, else 0"
+    if name in _OPERATIONS:
+        return _OPERATIONS[name].format(*operands)
+    return name + _listed(operation.operands)
 
 
 def _operand(node: Node) -> str:
@@ -87,13 +103,18 @@ def _action(modifier: Modifier) -> str:
             words += " repeatedly" if repeat else " once"
             words += "" if limit is None else f", at most {limit} times in all"
             return words + (", rerolling new dice too" if getattr(modifier, "rerolls", ()) else "")
+        case KeepSet(end, sets):
+            return f"keep the {end} of {sets} sets"
         case Unique():
             return "reroll duplicates"
         case Clamp(test, bound):
             return f"{'raise' if test == '<' else 'lower'} dice to {as_json_number(bound)}"
-        case Score(when, worth):
+        case Score(when, worth, cancelled_by=rivals):
             counted = "minus its face" if isinstance(worth, str) else as_json_number(worth)
-            return f"count {_picked(when)} as {counted}"
+            but = f" (but {_picked(*rivals)} as 0)" if rivals else ""
+            return f"count {_picked(when)} as {counted}{but}"
+        case _:
+            assert_never(modifier)
 
 
 def _picked(*selectors: Selector) -> str:
@@ -102,9 +123,12 @@ def _picked(*selectors: Selector) -> str:
 
 def _selector(selector: Selector) -> str:
     if isinstance(selector, Rank):
-        return f"the {selector.end} {selector.count}"
+        count = selector.count if selector.rolled is None else "N"
+        return f"the {selector.end} {count}{' (of equal dice, the later)' * selector.later}"
     if selector.test == "parity":
         return "each odd one" if selector.target else "each even one"
     target = selector.target
     words = f"its {target} face" if isinstance(target, str) else as_json_number(target)
-    return f"each that shows {_TESTS[selector.test].format(words)}"
+    return (
+        f"each that shows {_TESTS[selector.test].format(words if selector.rolled is None else 'N')}"
+    )

@@ -7,10 +7,12 @@ from msgspec import Struct
 from rollseal.dice.tree import (
     Clamp,
     Condition,
+    Critical,
     Drop,
     End,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Rank,
     Reroll,
@@ -25,6 +27,9 @@ class Sort(Struct, frozen=True):
 
 class Highlight(Struct, frozen=True):
     """Colours dice on the tabletop, and changes nothing."""
+
+    critical: Critical
+    when: Condition
 
 
 class Margin(Struct, frozen=True):
@@ -57,8 +62,8 @@ ROLL20: dict[str, Word] = {
     "ro": Reroll((LOWEST_FACE,), repeat=False),
     "": Score(HIGHEST_FACE, 1, 0, "success"),  # a comparison on its own
     "f": Score(LOWEST_FACE, -1, None, "failure"),
-    "cs": Highlight(),
-    "cf": Highlight(),
+    "cs": Highlight("success", HIGHEST_FACE),
+    "cf": Highlight("failure", LOWEST_FACE),
     "s": Sort("lowest"),
     "sa": Sort("lowest"),
     "sd": Sort("highest"),
@@ -87,6 +92,9 @@ FOUNDRY: dict[str, Word] = {
     "odd": Score(Condition("parity", 1), 1, 0, "success"),
     "ms": Margin(),
 }
+
+# What the dnd5e system adds to Foundry. After a space, these are Avrae's words for the whole roll.
+DND5E: dict[str, Word] = {"adv": KeepSet("highest", 2), "dis": KeepSet("lowest", 2)}
 
 # A word with no selector here must be given one.
 AVRAE: dict[str, Word] = {

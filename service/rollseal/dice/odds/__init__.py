@@ -9,15 +9,26 @@
 Every part charges its work to one `budget`, which refuses a roll that needs too much.
 """
 
+from msgspec.structs import asdict
+
+from rollseal.dice.odds.arithmetic import operated
 from rollseal.dice.odds.budget import Budget, Pause
-from rollseal.dice.odds.nodes import weights_of
-from rollseal.dice.odds.summary import Odds, Outcome, Percentiles, summarise
+from rollseal.dice.odds.nodes import weights_of, weights_of_each
+from rollseal.dice.odds.summary import Distribution, Odds, Outcome, PartOdds, Percentiles, summarise
 from rollseal.dice.tree import Expression
 
-__all__ = ["Odds", "Outcome", "Percentiles", "odds_of"]
+__all__ = ["Distribution", "Odds", "Outcome", "PartOdds", "Percentiles", "odds_of"]
 
 
 def odds_of(expression: Expression, pause: Pause | None = None) -> Odds:
     """Raises TooMuchWorkError for a roll whose odds would take too long, or too much room."""
     budget = Budget("notation", pause)
-    return summarise(weights_of(expression.root, budget), budget)
+    if not expression.parts:
+        return Odds(**asdict(summarise(weights_of(expression.root, budget), budget)))
+    roots = [part.root for _, part in expression.parts]
+    weights = weights_of_each(roots, budget)
+    of_the_sum = summarise(operated("add", weights, budget), budget)
+    distinct = dict(zip(roots, weights, strict=True))
+    fields = {root: asdict(summarise(each, budget)) for root, each in distinct.items()}
+    parts = [PartOdds(**fields[part.root], label=label) for label, part in expression.parts]
+    return Odds(**asdict(of_the_sum), parts=tuple(parts))

@@ -14,7 +14,7 @@ Pause = Callable[[], None]  # called every few milliseconds of work, for a serve
 MAX_STEPS = 800_000
 MAX_OUTCOMES = 100_000
 _MAX_BITS_HELD = 128_000_000
-_STEPS_A_TURN = 20_000
+_STEPS_BETWEEN_PAUSES = 20_000
 
 
 class Budget:
@@ -24,7 +24,7 @@ class Budget:
         self.field = field  # of the request, to blame in a refusal
         self.pause = pause
         self.spent = 0.0
-        self.pause_at = float(_STEPS_A_TURN)
+        self.pause_at = float(_STEPS_BETWEEN_PAUSES)
 
     def foresee(self, steps: float) -> None:
         """Refuses now what would be refused part of the way through."""
@@ -35,7 +35,7 @@ class Budget:
         self.spent += steps
         if self.spent > self.pause_at:
             self.foresee(0)
-            self.pause_at = min(self.spent + _STEPS_A_TURN, MAX_STEPS)
+            self.pause_at = min(self.spent + _STEPS_BETWEEN_PAUSES, MAX_STEPS)
             if self.pause:
                 self.pause()
 

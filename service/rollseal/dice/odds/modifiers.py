@@ -1,23 +1,30 @@
 """What each modifier does to the ways that a pool can lie. `tray.py` does it to one roll."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import TypeAlias
+from itertools import product
+from typing import TypeAlias, assert_never
 
+from gmpy2 import mpq
 from msgspec import Struct
 
+from rollseal.dice.odds.budget import MAX_STEPS
 from rollseal.dice.odds.chains import Chains
+from rollseal.dice.odds.extremes import extreme_of
 from rollseal.dice.odds.picking import Picker
-from rollseal.dice.odds.rows import Bag, Die, Row, Rows, Unseen, Way, gathered
+from rollseal.dice.odds.rows import Bag, Die, Row, Rows, Unseen, Way, gathered, size_of, way_steps
+from rollseal.dice.odds.sums import repeated
 from rollseal.dice.odds.unique import made_unique
 from rollseal.dice.odds.weights import CERTAIN, Value
-from rollseal.dice.selection import matcher, worth_of
+from rollseal.dice.selection import matcher, selectors_of, worth_of
 from rollseal.dice.tree import (
     Clamp,
     Condition,
     Drop,
     Explode,
     Keep,
+    KeepSet,
     Modifier,
     Rank,
     Reroll,
@@ -37,14 +44,13 @@ class Step(Struct, frozen=True):
 
 
 def ranks_in(modifier: Modifier) -> list[Rank]:
-    selectors = () if isinstance(modifier, (Unique, Clamp, Score)) else modifier.selectors
-    return [each for each in selectors if isinstance(each, Rank)]
+    return [each for each in selectors_of(modifier) if isinstance(each, Rank)]
 
 
 def is_die_by_die(modifier: Modifier) -> bool:
     """True when what it does to one die does not depend on the others."""
     limited = isinstance(modifier, (Reroll, Explode)) and modifier.limit is not None
-    return not (limited or isinstance(modifier, Unique) or ranks_in(modifier))
+    return not (limited or isinstance(modifier, (Unique, KeepSet)) or ranks_in(modifier))
 
 
 def steps_of(modifiers: Sequence[Modifier]) -> list[Step]:
@@ -84,10 +90,29 @@ def _action(step: Step, bag: Bag) -> _Action:
         case Reroll(selectors, repeat) if is_die_by_die(modifier):
             goes = matcher(selectors, bag.faces)
             return _on_each(lambda die: bag.rerolled(die, goes, repeat), bag, len(selectors))
-    chains = Chains(modifier, bag, step.in_order, step.ranked)
-    if isinstance(modifier, Explode) and modifier.compound:
-        return _on_each(chains.compounded, bag)
-    return chains.after
+        case Reroll() | Explode():
+            chains = Chains(modifier, bag, step.in_order, step.ranked)
+            compounds = isinstance(modifier, Explode) and modifier.compound
+            return _on_each(chains.compounded, bag) if compounds else chains.after
+        case KeepSet():
+            return partial(_kept_set, modifier, bag)
+        case _:
+            assert_never(modifier)
+
+
+def _kept_set(keep: KeepSet, bag: Bag, row: Row) -> Iterator[Way]:
+    """Of the sets that add up to one total, each is as likely to be kept as to be thrown."""
+    size, budget = size_of(row) // keep.sets, bag.budget
+    budget.foresee(min(len(bag.faces) ** size, MAX_STEPS) * way_steps(row, CERTAIN) * 2)
+    thrown = repeated(Counter(bag.faces), size, budget) if size else {0: 1}
+    kept = extreme_of([(thrown, keep.sets)], keep.end, budget)
+    whole = sum(kept.values())
+    heaps = {face: (Unseen.showing({face: 1}, budget), 1) for face in bag.faces}
+    for faces in product(bag.faces, repeat=size):
+        yield (
+            tuple(map(heaps.__getitem__, faces)),
+            mpq(kept[sum(faces)], whole * thrown[sum(faces)]),
+        )
 
 
 def _on_each(change: Callable[[Unseen], Unseen], bag: Bag, tests: int = 1) -> _Action:

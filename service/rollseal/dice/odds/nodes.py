@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cache
-from itertools import groupby
-from math import inf
+from itertools import groupby, product
+from math import inf, prod
+from typing import assert_never
 
 from gmpy2 import mpq
 
@@ -17,20 +19,39 @@ from rollseal.dice.odds.ranks import lone_end
 from rollseal.dice.odds.rows import Bag, Row, Rows, Unseen, gathered, joined
 from rollseal.dice.odds.sums import fair_sum
 from rollseal.dice.odds.weights import CERTAIN, Chance, Weights, finite, mixture
+from rollseal.dice.rolled_numbers import pool_with
 from rollseal.dice.selection import faces_of
-from rollseal.dice.tree import Group, Mix, Modifier, Node, Operation, Subtotal, Throw
+from rollseal.dice.tree import (
+    Group,
+    KeepSet,
+    Mix,
+    Modifier,
+    Node,
+    Operation,
+    RolledNumbers,
+    Throw,
+    ThrowWorth,
+)
 
 
-def weights_of(node: Node, budget: Budget, subtotals: Sequence[Weights] = ()) -> Weights:
-    if isinstance(node, Throw):
-        return _throw(node, budget)
-    if isinstance(node, Operation):
-        return operated(node.name, _all_of(node.operands, budget, subtotals), budget)
-    if isinstance(node, Group):
-        return _group(_all_of(node.members, budget, subtotals), node.modifiers, budget)
-    if isinstance(node, Mix):
-        return _mix(node, budget)
-    return subtotals[node.index] if isinstance(node, Subtotal) else {node: 1}
+def weights_of(node: Node, budget: Budget, worths: Sequence[Weights] = ()) -> Weights:
+    match node:
+        case int() | Fraction():
+            return {node: 1}
+        case Throw():
+            return _throw(node, budget)
+        case Operation(name, operands):
+            return operated(name, weights_of_each(operands, budget, worths), budget)
+        case Group(members, modifiers):
+            return _group(weights_of_each(members, budget, worths), modifiers, budget)
+        case Mix():
+            return _mix(node, budget)
+        case ThrowWorth(index):
+            return worths[index]
+        case RolledNumbers():
+            return mixture(_for_each_value(node, budget), budget)
+        case _:
+            assert_never(node)
 
 
 def throw_total(
@@ -40,6 +61,9 @@ def throw_total(
         return {0: 1}
     if not modifiers and isinstance(faces, range):
         return fair_sum(count, faces, budget)
+    if len(modifiers) == 1 and isinstance(keep := modifiers[0], KeepSet):
+        one_set = throw_total(count // keep.sets, faces, (), budget)
+        return extreme_of([(one_set, keep.sets)], keep.end, budget)
     if end := lone_end(count, modifiers):
         budget.hold(len(faces))
         return extreme_of([(Counter(faces), count)], end, budget)
@@ -47,16 +71,27 @@ def throw_total(
     return pool_total({((bag.fresh, count),): CERTAIN}, modifiers, bag)
 
 
-def _all_of(nodes: Sequence[Node], budget: Budget, subtotals: Sequence[Weights]) -> list[Weights]:
+def weights_of_each(
+    nodes: Sequence[Node], budget: Budget, worths: Sequence[Weights] = ()
+) -> list[Weights]:
     """Neighbours that are alike, as in a repeated roll, are worked out once."""
     each: list[Weights] = []
     held = 0
     for node, alike in groupby(nodes):
         budget.spend(10)
-        each += [weights_of(node, budget, subtotals)] * len(list(alike))
+        each += [weights_of(node, budget, worths)] * len(list(alike))
         held += len(each[-1])
         budget.hold(held // 2)
     return each
+
+
+def _for_each_value(node: RolledNumbers, budget: Budget) -> Iterator[tuple[Chance, Weights]]:
+    numbers = weights_of_each(node.numbers, budget)
+    whole = prod([sum(each.values()) for each in numbers])
+    for case in product(*[each.items() for each in numbers]):
+        budget.spend(40 * len(node.pool.modifiers) + 10 * len(numbers))
+        values, weights = zip(*case, strict=True)
+        yield mpq(prod(weights), whole), weights_of(pool_with(node.pool, values), budget)
 
 
 def _throw(throw: Throw, budget: Budget) -> Weights:
@@ -80,7 +115,7 @@ def _laid(throw: Throw, budget: Budget, place: int = 0) -> Iterator[tuple[Chance
     all_counts, all_sizes = sum(counts.values()), sum(sizes.values())
     budget.foresee(len(counts) * len(sizes) * 20)
     for size, weight in budget.alike(sorted(sizes.items())):
-        faces = faces_of(throw.kind, max(int(min(size, largest)), 1))
+        faces = faces_of(throw.kind, int(min(size, largest)))
         bag = Bag.of(faces, budget, place)
         if size == inf:
             bag = Bag(faces, Unseen.showing(Counter([*faces, inf]), budget, place), budget)
@@ -107,14 +142,14 @@ def _mix(mix: Mix, budget: Budget) -> Weights:
     formula = mix.formula
     if formula is None:
         return pool_total(rows, mix.modifiers, bag)
-    subtotal = cache(lambda row: plain_total(row, budget))
+    worth = cache(lambda row: plain_total(row, budget))
 
     def total(row: Row) -> Weights:
         budget.spend(len(parts) * (3 + len(row)))
         throws = [
             tuple([heap for heap in row if heap[0].throw == place]) for place in range(len(parts))
         ]
-        return weights_of(formula, budget, list(map(subtotal, throws)))
+        return weights_of(formula, budget, list(map(worth, throws)))
 
     return over_rows(modified(rows, steps_of(mix.modifiers), bag), total, budget)
 

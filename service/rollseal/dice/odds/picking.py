@@ -24,7 +24,7 @@ from rollseal.dice.odds.rows import (
     way_steps,
 )
 from rollseal.dice.odds.weights import CERTAIN, Chance, Value
-from rollseal.dice.selection import matcher
+from rollseal.dice.selection import matcher, ranked
 from rollseal.dice.tree import End, Rank, Selector
 
 # A row in which each heap is known to be picked, or known not to be.
@@ -59,8 +59,7 @@ class Picker:
         picked = [count * self.passes(die.first.value) for die, count in row]
         for rank in self.ranks:
             values, left = [die.first.value for die, _ in row], rank.count
-            highest = rank.end == "highest"
-            for place in sorted(range(len(row)), key=values.__getitem__, reverse=highest):
+            for place in ranked(values, rank):
                 taken = min(left, row[place][1])
                 picked[place], left = max(picked[place], taken), left - taken
         return [

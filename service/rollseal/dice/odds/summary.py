@@ -39,13 +39,8 @@ class Percentiles(Struct, frozen=True):
     p99: int | float
 
 
-class Odds(Struct, frozen=True, tag_field="kind", tag="roll"):
-    """The odds of a roll, computed and never sampled.
-
-    `deviation` is the standard deviation. `min` and `max` are null where the roll has no bound.
-    `outcomes` has every possible total, lowest first. For a roll with no bound it stops where
-    less than 1e-12 remains: then `truncated` is true, and `remainder` is the probability left out.
-    """
+class Distribution(Struct, frozen=True):
+    """The fields that `Odds` describes."""
 
     mean: float
     deviation: float
@@ -57,7 +52,25 @@ class Odds(Struct, frozen=True, tag_field="kind", tag="roll"):
     remainder: float
 
 
-def summarise(weights: Weights, budget: Budget) -> Odds:
+class PartOdds(Distribution, frozen=True, omit_defaults=True):
+    """The odds of one of several rolls in a line, with the fields of `Odds`."""
+
+    label: str | None = None
+
+
+class Odds(Distribution, frozen=True, omit_defaults=True, tag_field="kind", tag="roll"):
+    """The odds of a roll, computed and never sampled.
+
+    `deviation` is the standard deviation. `min` and `max` are null where the roll has no bound.
+    `outcomes` has every possible total, lowest first. For a roll with no bound it stops where
+    less than 1e-12 remains: then `truncated` is true, and `remainder` is the probability left out.
+    When the line holds several rolls, `parts` has the odds of each, and the rest are of their sum.
+    """
+
+    parts: tuple[PartOdds, ...] = ()
+
+
+def summarise(weights: Weights, budget: Budget) -> Distribution:
     total = sum(weights.values())
     fraction_steps = value_steps(weights)
     budget.hold(len(weights), total.bit_length())
@@ -74,7 +87,7 @@ def summarise(weights: Weights, budget: Budget) -> Odds:
     outcomes = tuple(map(Outcome, values, chances, [(total - less) / total for less in before]))
     slack = total >> 56  # a cut tail or a rounded weight must not tip an exact tie
     places = [bisect_left(before, -(-total * p // 100) - slack, 1) - 1 for p in _PERCENTS]
-    return Odds(
+    return Distribution(
         mean=mean,
         deviation=deviation,
         min=None if below else values[0],

@@ -1,15 +1,16 @@
 """Walks a tree, bounding each node's value and adding up what the roll costs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Overflow
 from fractions import Fraction
 from functools import reduce
 from itertools import product
 from math import prod
 from operator import or_
+from typing import assert_never
 
 from rollseal.dice.limits.arithmetic import span_of
-from rollseal.dice.limits.pools import Bounded, PoolBounds, ranked_total, sum_of
+from rollseal.dice.limits.pools import Bounded, PoolBounds, exact_total, sum_of
 from rollseal.dice.limits.span import (
     MAX_DICE,
     MAX_TOTAL,
@@ -21,19 +22,31 @@ from rollseal.dice.limits.span import (
 )
 from rollseal.dice.limits.throws import bound_throw
 from rollseal.dice.operations import OPERATIONS
-from rollseal.dice.tree import Group, Mix, Node, Number, Operation, Subtotal, Throw
+from rollseal.dice.rolled_numbers import modifier_with, pool_with
+from rollseal.dice.tree import (
+    Group,
+    Mix,
+    Node,
+    Number,
+    Operation,
+    RolledNumbers,
+    Score,
+    Throw,
+    ThrowWorth,
+)
 
 _MAX_CASES = 1000
 _SLOW = {"power", "sqrt", "cbrt", "exp", "log", "log2", "log10", "sin", "cos", "tan"}
 _SLOW_STEPS = 200
+_STEPS_A_TRIAL = 100  # of bounding a pool for one value of its rolled numbers
 
 
-class Survey:
-    __slots__ = ("dice", "spans", "subtotals", "work")
+class LimitCheck:
+    __slots__ = ("dice", "spans", "throw_worths", "work")
 
     def __init__(self) -> None:
         self.dice = self.work = 0
-        self.subtotals: Sequence[Span] = ()
+        self.throw_worths: Sequence[Span] = ()
         self.spans: dict[int, Span] = {}  # by the id of a node already seen
 
     def span(self, node: Node) -> Span:
@@ -66,15 +79,52 @@ class Survey:
             return self._throw(node).total
         if isinstance(node, Operation):
             return self._operation(node)
-        if isinstance(node, Group):
-            return self._group(node)
-        if isinstance(node, Mix):
-            return self._mix(node)
-        return self.subtotals[node.index] if isinstance(node, Subtotal) else Span.of(node)
+        match node:
+            case int() | Fraction():
+                return Span.of(node)
+            case Group():
+                return self._group(node)
+            case Mix():
+                return self._mix(node)
+            case ThrowWorth(index):
+                return self.throw_worths[index]
+            case RolledNumbers():
+                return self._with_rolled_numbers(node)
+            case _:
+                assert_never(node)
+
+    def _spend(self, steps: int) -> None:
+        self.work += steps
+        if self.work > MAX_WORK:
+            raise too_much_work()
+
+    def _with_rolled_numbers(self, node: RolledNumbers) -> Span:
+        """Tries each value, unless only scores are rolled for: their bounds ignore the target."""
+        lows = [self.span(each).low for each in node.numbers]
+        values: list[Collection[Number]] = [[low] for low in lows]
+        others = [each for each in node.pool.modifiers if not isinstance(each, Score)]
+        if any(modifier_with(each, lows) != each for each in others):
+            values = [self._cases(each) or () for each in node.numbers]
+            if not all(values):
+                reason = "A modifier's rolled number has too many values, or fractions, to check"
+                raise LimitError(reason, too_much=True)
+        self._spend(prod(map(len, values)) * _STEPS_A_TRIAL * len(node.pool.modifiers))
+        before, most, spans = self.dice, 0, []
+        for numbers in product(*values):
+            self.dice = before
+            spans.append(self._span(pool_with(node.pool, numbers)))
+            most = max(most, self.dice)
+            self._spend(1)
+        self.dice = most
+        return reduce(or_, spans)
 
     def _throw(self, throw: Throw) -> Bounded:
         pool = bound_throw(
-            self.span(throw.count), self.span(throw.sides), throw.kind, throw.modifiers
+            self.span(throw.count),
+            self.span(throw.sides),
+            throw.kind,
+            throw.modifiers,
+            throw.allows_d0,
         )
         self.dice += pool.drawn
         if self.dice > MAX_DICE:
@@ -85,11 +135,12 @@ class Survey:
 
     def _group(self, group: Group) -> Span:
         members = [*map(self.span, group.members)]
-        if total := ranked_total(members, group.modifiers):
-            self.work += len(members) * (1 + len(group.modifiers))
+        least = len(members) * (1 + len(group.modifiers))
+        self._spend(least)
+        if total := exact_total(members, group.modifiers):
             return total
         pool = PoolBounds(len(members), len(members), reduce(or_, members)).after(group.modifiers)
-        self.work += pool.work
+        self.work += max(pool.work - least, 0)
         return pool.total
 
     def _mix(self, mix: Mix) -> Span:
@@ -101,7 +152,7 @@ class Survey:
         self.work += mixed.work
         if mix.formula is None:
             return mixed.total
-        self.subtotals = [
+        self.throw_worths = [
             sum_of(max(mixed.fewest - (most - each.most), 0), each.most, each.worths)
             for each in pools
         ]
@@ -132,9 +183,7 @@ class Survey:
             operands = [self._cases(each) or () for each in node.operands]
             count = prod(map(len, operands))
             if 0 < count <= _MAX_CASES:
-                self.work += count * (_SLOW_STEPS if node.name in _SLOW else 1)
-                if self.work > MAX_WORK:
-                    raise too_much_work()
+                self._spend(count * (_SLOW_STEPS if node.name in _SLOW else 1))
                 return {OPERATIONS[node.name](*case) for case in product(*operands)}
         span = Span.of(node) if isinstance(node, int) else self.spans.get(id(node))
         if span and span.low == span.high:

@@ -5,13 +5,13 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from rollseal.dice.limits import LimitError, Survey
-from rollseal.dice.notation import groups
+from rollseal.dice.limits import LimitCheck, LimitError, Span
+from rollseal.dice.notation import commands, groups
 from rollseal.dice.notation.arithmetic import ArithmeticReader, negated
 from rollseal.dice.notation.dialects import Dialect
 from rollseal.dice.notation.modifiers import ModifierReader, Suffix
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError
-from rollseal.dice.notation.remarks import read_remarks
+from rollseal.dice.notation.remarks import read_remarks, read_the_rest
 from rollseal.dice.notation.scanner import ENDS_A_TERM, NUMBER, ROW, number_from
 from rollseal.dice.operations import as_json_number
 from rollseal.dice.selection import SPECIAL_FACES
@@ -19,19 +19,23 @@ from rollseal.dice.tree import (
     Caption,
     DieKind,
     End,
+    Explode,
     Group,
     Keep,
+    KeepSet,
+    Modifier,
     Node,
     Number,
     Operation,
+    PoolNode,
     Rank,
+    Reroll,
+    RolledNumbers,
     Score,
+    Secrecy,
     Throw,
 )
 
-COMMAND = re.compile(
-    r"\s*[/!](?:r|roll|gr|gmr|gmroll|br|broll|blindroll|sr|selfroll|pr|publicroll)(?![a-z])"
-)
 NEEDS_A_D20 = "adv and dis need a roll that starts with 1d20"
 
 # A coin takes no spaces, as `1d20+2 DC save` tosses none.
@@ -41,6 +45,7 @@ _OPERAND = re.compile(
     rf"\s*(?:(?P<dice>(?P<count>{NUMBER})?\s*(?:{_DIE}|{_NO_SIDES}))|(?P<number>{NUMBER})"
     r"|(?P<sign>[-+])|(?P<bracket>[({]|\[\[)|(?:math\.)?(?P<function>[a-z]+[0-9]*)\s*\()"
 )
+_EXPONENT = re.compile(r"e[-+]?[0-9]{1,2}(?![0-9.a-z])")
 _OF_DICE = re.compile(rf"\s*{_DIE}")
 _SIDES = re.compile(rf"({NUMBER})|(%|f(?:\.[0-9])?|c)")
 _SIGNED_NUMBER = re.compile(rf"\s*(-?(?:{NUMBER}))")
@@ -49,18 +54,27 @@ _THOUSANDS = re.compile(r"(?<![0-9a-wyz])[0-9]{1,3},[0-9]{3}\b")
 _PLAIN, _BARE = Caption(), Suffix()
 
 
-class Reader(ArithmeticReader):
+class FormulaReader(ArithmeticReader):
     def __init__(self, source: str, dialect: Dialect) -> None:
         super().__init__(source, dialect)
         self.captions: list[Caption] = []
         self.advantage: End | None = None  # still to be given to the first d20
         self.has_modifiers = False
+        self.has_rolled_numbers = False
+        # Kept until the end, as a dialect that cannot read the rest has no say in the meaning.
+        self.fault: UnrollableError | None = None
+        self.secrecy: Secrecy = "open"
         self._open_braces = 0
+        self._labels_read: list[str] = []
+
+    def read_command(self) -> None:
+        if command := self.scanner.take(commands.ROLL):
+            self.secrecy = commands.strictest(self.secrecy, commands.ROLLS[command[1]])
 
     @cached_property
-    def _folding(self) -> Survey:
+    def _folding(self) -> LimitCheck:
         """Shared, so that all folding together is held to the limits."""
-        return Survey()
+        return LimitCheck()
 
     def _operand(self) -> Node:
         scanner = self.scanner
@@ -70,18 +84,37 @@ class Reader(ArithmeticReader):
         if kind == "dice":
             count = found["count"]
             scanner.line.append(count or "")
-            return self._throw(number_from(count) if count else 1, at, mark)
+            return self._throw(number_from(count) if count else 1, at, mark, len(self.captions))
         if kind == "sign":
             return self._signed(token)
         if kind == "number":
+            if self.dialect.exponents and (exponent := scanner.take(_EXPONENT)):
+                token += exponent[0]
             scanner.line.append(token)
-            node: Node = number_from(token)
-        else:
-            node = self._call(token, at) if kind == "function" else self._bracketed(token, at)
-            if scanner.take(_OF_DICE):
-                return self._throw(self._folded(node, mark), at, mark)
-        read_remarks(scanner, self.dialect)
+            self.labels = self._label()
+            return number_from(token)
+        row, earlier_labels = len(self.captions), len(self._labels_read)
+        node = self._call(token, at) if kind == "function" else self._bracketed(token, at, row)
+        if scanner.take(_OF_DICE):
+            return self._throw(self._folded(node, mark), at, mark, row)
+        if kind == "function":
+            self.labels = None
+        if label := self._label():
+            self.captions[row:] = [replace(c, label=c.label or label) for c in self.captions[row:]]
+            self.labels = label if set(self._labels_read[earlier_labels:]) == {label} else None
         return node
+
+    def _label(self) -> str | None:
+        if self.scanner.text[self.scanner.at] in ENDS_A_TERM:
+            return None
+        if label := read_remarks(self.scanner, self.dialect):
+            self._labels_read.append(label)
+        return label
+
+    def _text_in_inline_roll(self, opener: int) -> None:
+        scanner = self.scanner
+        if end := scanner.closer_of(opener):
+            read_the_rest(scanner, self.dialect, self.has_modifiers, end - 2)
 
     def _operand_after_remarks(self) -> re.Match[str]:
         scanner, mark = self.scanner, len(self.scanner.line)
@@ -91,13 +124,15 @@ class Reader(ArithmeticReader):
             return found
         raise scanner.unexpected("dice such as 2d6, a number or a bracket")
 
-    def _bracketed(self, opener: str, at: int) -> Node:
+    def _bracketed(self, opener: str, at: int, row: int) -> Node:
         if opener == "[[":
-            self.scanner.take(COMMAND)
             node = self._number_in_brackets(opener)
             if label := self.scanner.take(_BUTTON_LABEL):
                 self.scanner.quote(self.scanner.source[slice(*label.span(1))])
-            return groups.sealed(node) if self._open_braces and _has_dice(node) else node
+            if not (self._open_braces and _has_dice(node)):
+                return node
+            self.labels = self.labels and (self.labels,)
+            return groups.sealed(node)
         if opener == "{" and not self.dialect.braces:
             raise RefusalError(at, "This dialect has no braces", "Its groups are (a, b).")
         self._open_braces += opener == "{"
@@ -106,7 +141,9 @@ class Reader(ArithmeticReader):
         if is_list and opener == "(" and self.dialect.guessed:
             self._refuse_thousands(at)
         if opener == "{" or self.dialect.bot_commands:
-            return self._group(members, is_list, opener, at)
+            labels, node = self.labels, self._group(members, is_list, opener, at, row)
+            self.labels = labels if node is members[0] else None
+            return node
         if is_list:
             raise RefusalError(at, "Round brackets hold no list here", "A group is {a, b}.")
         return members[0]
@@ -116,29 +153,45 @@ class Reader(ArithmeticReader):
             advice = "Write a number without commas, or a list with a space after each."
             raise RefusalError(found.start(), f"{found[0]!r} may be one number or two", advice)
 
-    def _group(self, members: list[Node], is_list: bool, opener: str, at: int) -> Node:
+    def _group(self, members: list[Node], is_list: bool, opener: str, at: int, row: int) -> Node:
+        """`row` is how many captions come before those of the members."""
         first = members[0]
         if opener == "(" and not is_list and self.scanner.sees(_OF_DICE):
             return first
-        suffix = self._suffix(len(members) if is_list else getattr(first, "count", None), None)
+        count = len(members) if is_list else getattr(first, "count", None)
+        suffix = self._suffix(count, None, row)
         modifiers = suffix.modifiers
         if not is_list:
             if not modifiers:
                 return first
             if opener == "(" and isinstance(first, (Throw, Group)):
-                return self._placed(replace(first, modifiers=first.modifiers + modifiers), at)
+                return self._pool(replace(first, modifiers=first.modifiers + modifiers), suffix, at)
+            if opener == "(" and isinstance(first, RolledNumbers):
+                raise UnrollableError(at, "With a rolled number, write all the modifiers together")
             action = "count" if isinstance(modifiers[-1], Score) else "keep"
-            try:
-                if action in self.dialect.per_die and (pool := groups.per_die(first, modifiers)):
-                    return self._placed(pool, at)
-            except LimitError as error:
-                raise UnrollableError.past(error, at) from None
+            if action in self.dialect.per_die and (node := self._per_die(first, suffix, at)):
+                return node
         self.scanner.line.append(ROW)
         self.captions.append(Caption(None, suffix.first))
-        return self._placed(Group(tuple(members), modifiers), at)
+        return self._pool(Group(tuple(members), modifiers), suffix, at)
 
-    def _throw(self, count: Node, at: int, mark: int) -> Node:
-        """`mark` is where the term starts in the chat line."""
+    def _per_die(self, member: Node, suffix: Suffix, at: int) -> Node | None:
+        try:
+            found = groups.per_die(member, suffix.modifiers, self.dialect.later_ties)
+        except LimitError as error:
+            raise UnrollableError.past(error, at) from None
+        if not found:
+            return None
+        pool, bonus = self._pool(found[0], suffix, at), found[1]
+        return self._placed(Operation("add", (pool, bonus)), at) if bonus else pool
+
+    def _pool(self, pool: PoolNode, suffix: Suffix, at: int) -> Node:
+        if suffix.numbers:
+            return self._placed(RolledNumbers(suffix.numbers, pool, suffix.rows_before), at)
+        return self._placed(pool, at)
+
+    def _throw(self, count: Node, at: int, mark: int, row: int) -> Node:
+        """`mark` is where the term starts in the chat line, and `row` in the captions."""
         scanner, advantage = self.scanner, self.advantage
         scanner.line.append("d")
         sides, kind = self._sides()
@@ -147,14 +200,18 @@ class Reader(ArithmeticReader):
                 raise RefusalError(at, NEEDS_A_D20)
             self.advantage, count = None, 2
             scanner.line[mark:] = [f"2d20k{advantage[0]}1"]
-        suffix = self._suffix(count, sides)
+        suffix = self._suffix(count, sides, row, kind)
         modifiers = suffix.modifiers
         if advantage:
             modifiers = (Keep((Rank(advantage, 1),)), *modifiers)
+        if modifiers:
+            count, modifiers = _as_thrown(count, sides, modifiers)
         scanner.line.append(ROW)
-        label = read_remarks(scanner, self.dialect)
-        self.captions.append(Caption(label, suffix.first) if label or suffix.first else _PLAIN)
-        throw = self._placed(Throw(count, sides, kind, modifiers), at)
+        label = self.labels = self._label()
+        is_plain = not (label or suffix.first or suffix.criticals)
+        self.captions.append(_PLAIN if is_plain else Caption(label, suffix.first, suffix.criticals))
+        allows_d0 = self.dialect.allows_d0 and not (isinstance(sides, int) and sides)
+        throw = self._pool(Throw(count, sides, kind, modifiers, allows_d0), suffix, at)
         if suffix.margin is None or isinstance(suffix.margin.target, str):
             return throw
         margin = Operation("add", (throw, -suffix.margin.target))
@@ -174,21 +231,30 @@ class Reader(ArithmeticReader):
             return 100, "numbered"
         raise RefusalError(at, f"This dialect has no d{found[2].upper()} dice")
 
-    def _suffix(self, count: Node | None, sides: Node | None) -> Suffix:
+    def _suffix(
+        self, count: Node | None, sides: Node | None, row: int, kind: DieKind = "numbered"
+    ) -> Suffix:
         if self.scanner.text[self.scanner.at] in ENDS_A_TERM:
             return _BARE
-        suffix = ModifierReader(self.scanner, self.dialect, self._constant).read(count, sides)
+        captions, own = self.captions, len(self.captions)
+        suffix = ModifierReader(self.scanner, self.dialect, self).read(count, sides, kind)
         self.has_modifiers |= bool(suffix.modifiers)
+        self.fault = self.fault or suffix.fault
+        if suffix.numbers:
+            # They are written after the pool, and rolled before it.
+            self.has_rolled_numbers, suffix.rows_before = True, own - row
+            captions[row:] = captions[own:] + captions[row:own]
         return suffix
 
-    def _constant(self) -> Number:
+    def number(self) -> Node:
+        """Reads a modifier's number: digits, or anything in brackets."""
         if found := self.scanner.take(_SIGNED_NUMBER):
             self.scanner.line.append(found[1])
             return number_from(found[1])
-        at, node = self.scanner.next_place(), self._number_in_brackets(self._opener("a number"))
-        if not isinstance(node, Number):
-            raise RefusalError(at, "A modifier's number cannot itself be rolled")
-        return node
+        return self._number_in_brackets(self._opener("a number"))
+
+    def bounds(self, node: Node) -> Span:
+        return self.span(node, self._folding)
 
     def _opener(self, expected: str) -> str:
         for opener in ("(", "[["):
@@ -201,16 +267,37 @@ class Reader(ArithmeticReader):
         members, is_list = self._members(opener)
         if is_list:
             raise RefusalError(at, "Expected one number, but found a list")
-        return self._folded(members[0], mark)
+        node = self._folded(members[0], mark)
+        if node is not members[0] and isinstance(self.labels, tuple):
+            self.labels = None
+        return node
 
     def _folded(self, node: Node, mark: int) -> Node:
         """The number that a node with no dice comes to. It stands in the chat line from `mark`."""
-        if _has_dice(node) or (span := self.span(node, self._folding)).low != span.high:
+        if _has_dice(node) or (span := self.bounds(node)).low != span.high:
             return node
         line, number = self.scanner.line, span.low
         del self.captions[len(self.captions) - line[mark:].count(ROW) :]
         line[mark:] = [f"({as_json_number(number)})"]
         return number.numerator if number.denominator == 1 else number
+
+
+def _as_thrown(
+    count: Node, sides: Node, modifiers: tuple[Modifier, ...]
+) -> tuple[Node, tuple[Modifier, ...]]:
+    """The count and the modifiers of a term, once its whole sets or its d0 are allowed for."""
+    if sides == 0:
+        return count, tuple([m for m in modifiers if not isinstance(m, (Reroll, Explode))])
+    keep = modifiers[0]
+    if not isinstance(keep, KeepSet):
+        return count, modifiers
+    if count == 1:
+        return keep.sets, (Keep((Rank(keep.end, 1),)), *modifiers[1:])
+    if isinstance(count, int):
+        return count * keep.sets, modifiers
+    if not isinstance(count, Number):
+        return Operation("multiply", (count, keep.sets)), modifiers
+    return count, modifiers
 
 
 def _has_dice(node: Node) -> bool:

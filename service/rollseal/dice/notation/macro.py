@@ -1,0 +1,229 @@
+"""Finds the rolls in a whole chat message: `1d20+4; 2d6`, `/em hits for [[2d6]]`, a template.
+
+The tabletops agree on where the rolls are, so this needs no dialect. Text is left unrolled only
+where they leave it so too, and only if it does not look meant for a roll.
+"""
+
+import re
+
+from msgspec import Struct
+
+from rollseal.dice.notation import commands
+from rollseal.dice.notation.dialects import NAMED
+from rollseal.dice.notation.refusal import RefusalError
+from rollseal.dice.notation.remarks import refuse_requests
+from rollseal.dice.notation.scanner import Scanner
+from rollseal.dice.notation.vocabulary import find_request
+from rollseal.dice.notation.words import EVERY_WORD
+
+MAX_LABEL = 100
+
+# Sheets write \n for a line break. Elsewhere a backslash starts a comment.
+WRITTEN_BREAK = re.compile(r"\\n(?:\s*/[a-z]|[^\\\[]*\[\[)")
+IS_CHAT = re.compile(rf"\s*(?:&\{{template:|{commands.WHISPER.pattern}|{commands.SPEECH.pattern})")
+
+_DICE = r"[0-9]*d(?:[0-9%(]|f\b|\[\[)"
+_OPERAND = rf"(?:[0-9({{]|\[\[|{_DICE})"
+_LABELS = r"(?:[ \t]*\[[^\[\]]*\])*+[ \t]*"
+_FUNCTIONS = "|".join({name for each in NAMED.values() for name in each.functions})
+_OPENER = rf"(?:[-+({{]|(?:math\.)?(?:{_FUNCTIONS})\()"
+_FORMULA = re.compile(
+    rf"{_LABELS}(?:{_OPENER}[ \t]*)*+(?:{_DICE}|[0-9]* *d *[0-9]"
+    rf"|[0-9.]+{_LABELS}(?:[-+*/x%^]+\s*(?:{_OPERAND}|{_OPENER})|[),;]|\Z))"
+    rf"|(?:{_OPENER}[ \t]*)++\[\["
+)
+_ARITHMETIC = rf"[-+*/x%^]+\s*(?:[0-9]|\([0-9]|{_DICE})|(?<=[\])])d(?:[0-9%(]|f\b|\[\[)"
+# After an inline roll that opens a line, these make the line one formula.
+_GOES_ON = re.compile(
+    rf"{_LABELS}(?:{_ARITHMETIC}|[-*/%^<>=!≤≥]+\s*{_OPERAND}|[-+*/]\s*(?:\Z|{_OPENER}|[@?]))"
+)
+_ACTS_ON_THE_ROLL = re.compile(
+    rf"[0-9]+|[)}}]*{_LABELS}(?:{_ARITHMETIC}|(?:k[hl]?|d[hl]|r[or]?)[<>=]?[0-9]|k[hl]\b"
+    r"|(?:plus|minus|less|times) [0-9]"
+    r"|\(?(?:keep|drop|discard|re-?roll)\w* (?:the )?(?:high|low|best|worst|ones|[0-9]))"
+)
+_ADDS_DICE = re.compile(
+    rf"\]\]|[+;]\s*{_DICE}|d[0-9%]{{1,9}}[-+*/ 0-9]{{0,40}}[-+*/][ (]*\Z|[0-9]d\Z"
+)
+# In `/r 1d20 vs [[15]]`, the inline roll is part of the comment, and a roll of its own.
+_LAST_WORD = re.compile(rf"(?<=\s)(?!(?:{'|'.join(EVERY_WORD)})\b)[^\W\d]{{2,30}}[\s:=]+\Z")
+_FORMULA_TOKEN = re.compile(rf"\[\[?|[\];#\\]|\n(?!\s*[-+*/]\s*{_OPERAND})")
+_CHAT_TOKEN = re.compile(
+    r"\$\[\[[^\[\]]*\]\]|(?P<roll>\[\[)|(?P<field>\{\{(?:(?P<key>[^=\[{}]*)=)?)|(?P<close>\}\})"
+    r"|(?P<option>&\{[^{}]*\})|(?P<unknown>[@?%]\{)|(?P<end>\n|\Z)"
+)
+_BUTTON_LABEL = re.compile(r"\{([^\W\d][^{}]*)\}")  # Foundry's [[/r 1d20]]{Attack}
+_UNKNOWN_COMMAND = re.compile(r"[/!#][a-z][\w-]{0,30}")
+_TO_THE_GM = re.compile(r"(?<!\S)/w(?:hisper)?\s+gm\b")
+_SPACE = re.compile(r"\s*")
+_TITLES = ("name", "title")
+_TRIMMED = " \t\r\n:=,;.!|*-–—"
+
+
+class Roll(Struct):
+    """Where a formula lies in the message, and the text that goes with it."""
+
+    start: int
+    end: int
+    label: str | None = None
+    comment: str | None = None
+
+
+class Macro:
+    def __init__(self, source: str) -> None:
+        self.scanner = Scanner(source)
+        self.source, self.text = source, self.scanner.text[:-1].replace("\r", "\n")
+        self.rolls: list[Roll] = []
+        self.title: str | None = None
+        self.is_whispered = bool(_TO_THE_GM.search(self.text))
+        self._bare: list[int] = []  # where formulas stand with no command before them
+        self._plain: list[tuple[int, int]] = []  # lines with no command, and no roll
+        self._has_rolls_of_chat = False  # after a command, or inline within text
+        self._after_a_formula = False
+        at = 0
+        while (at := self._past_spaces(at)) < len(source):
+            at = self._line(at)
+        if self._bare and self._has_rolls_of_chat:
+            reason = "A tabletop would show this line as text"
+            advice = "To roll it, put /r before it or [[ ]] around it."
+            raise RefusalError(self._bare[0], reason, advice)
+        for start, end in self._plain if self._bare else ():
+            refuse_requests(self.scanner, start, end, has_modifiers=True)
+
+    def _past_spaces(self, at: int) -> int:
+        found = _SPACE.match(self.text, at)
+        return found.end() if found else at
+
+    def _line(self, at: int) -> int:
+        text = self.text
+        if whisper := commands.WHISPER.match(text, at):
+            self.is_whispered, at = True, self._past_spaces(whisper.end())
+        if command := commands.ROLL.match(text, at) or commands.REPEAT.match(text, at):
+            self._has_rolls_of_chat = True
+            return self._formulas(at, self._past_spaces(command.end()))
+        if speech := commands.SPEECH.match(text, at):
+            return self._chat(speech.end())
+        if unknown := _UNKNOWN_COMMAND.match(text, at):
+            reason = f"{unknown[0]!r} calls a command, script or macro that only the tabletop has"
+            raise RefusalError(at, reason)
+        if text.startswith("[[", at):
+            is_formula = _GOES_ON.match(text, self._end_of_inline_roll(at))
+        elif is_formula := _FORMULA.match(text, at):
+            self._bare.append(at)
+        return self._formulas(at, at) if is_formula else self._chat(at)
+
+    def _formulas(self, start: int, at: int) -> int:
+        """Those of one line, between semicolons."""
+        depth, in_comment, line_end = 0, False, len(self.text)
+        for token in _FORMULA_TOKEN.finditer(self.text, at):
+            sign = token[0]
+            if sign == "[[" and start < at and not depth and (word := self._word_before(token)):
+                self.rolls.append(Roll(start, word.start()))
+                return self._chat(word.start())
+            depth = max(depth + sign.count("[") - (sign == "]"), 0) * (not in_comment)
+            in_comment = in_comment or (sign in "#\\" and not depth)
+            if sign == "\n" and not depth:
+                line_end = token.start()
+                break
+            if sign == ";" and not (depth or in_comment):
+                self.rolls.append(Roll(start, token.start()))
+                start = token.end()
+        if self.text[start:line_end].strip():
+            self.rolls.append(Roll(start, line_end))
+        self._after_a_formula = True
+        return line_end
+
+    def _word_before(self, roll: re.Match[str]) -> re.Match[str] | None:
+        """Unless it asks for something, as in `/r 4d6 keep [[3]]`."""
+        word = _LAST_WORD.search(self.text, max(roll.start() - 40, 0), roll.start())
+        phrase = f"{word[0]} 1" if word else ""
+        return None if find_request(phrase, phrase, 0, len(phrase), False) else word
+
+    def _end_of_inline_roll(self, at: int) -> int:
+        if end := self.scanner.closer_of(at):
+            return end
+        raise RefusalError(at, "This inline roll has no ]] to close it")
+
+    def _chat(self, start: int) -> int:
+        """A line of text and inline rolls. A field of a template may run over several lines."""
+        rolls: list[Roll] = []
+        texts = [""]  # before each roll, and after the last
+        at, field, is_template = start, None, False
+        while token := _CHAT_TOKEN.search(self.text, at):
+            kind, words = token.lastgroup, self.source[at : token.start()]
+            if field is None:
+                self._refuse_arithmetic(at, token.start())
+                texts[-1] += words
+            at = token.end()
+            if kind == "roll":
+                at = self._inline_roll(token.start(), field, rolls)
+                texts.append("")
+            elif kind == "field" and field is None:
+                field, is_template = token, True
+            elif kind == "close" and field:
+                self._note_title(field, words)
+                field = None
+            elif kind == "unknown" or (field and not token[0]):
+                raise self._unreadable(token.start())
+            elif kind == "end" and not field:
+                break
+        if rolls:
+            _label(rolls, texts)
+        elif not is_template:
+            self._plain_line(start, at)
+        self._has_rolls_of_chat |= bool(rolls) and (is_template or bool(_trimmed(texts[0])))
+        self._after_a_formula &= not rolls
+        self.rolls += rolls
+        return at
+
+    def _inline_roll(self, at: int, field: re.Match[str] | None, rolls: list[Roll]) -> int:
+        end = self._end_of_inline_roll(at)
+        key = _trimmed(self.source[slice(*field.span("key"))]) if field and field["key"] else None
+        button = None if field else _BUTTON_LABEL.match(self.source, end)
+        rolls.append(Roll(at + 2, end - 2, _trimmed(button[1]) if button else key))
+        return button.end() if button else end
+
+    def _note_title(self, field: re.Match[str], words: str) -> None:
+        if (field["key"] or "").strip() in _TITLES:
+            self.title = self.title or _trimmed(words)
+
+    def _plain_line(self, start: int, end: int) -> None:
+        """With no roll in it: a title, or more of the comment on the formula before it."""
+        before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
+        if not before.strip() and not self.text.startswith("#", start):
+            self._plain.append((start, end))
+            if self._after_a_formula:
+                refuse_requests(self.scanner, start, end, has_modifiers=True)
+        if not self.rolls:
+            self.title = self.title or _trimmed(self.source[start:end])
+
+    def _refuse_arithmetic(self, start: int, end: int) -> None:
+        """A tabletop shows `Hit: [[1d8]] + 2` as it stands, but its writer may expect a sum."""
+        follows_a_roll = self.text.endswith("]]", 0, start)
+        found = follows_a_roll and _ACTS_ON_THE_ROLL.match(self.text, start, end)
+        if found := found or _ADDS_DICE.search(self.text, start, end):
+            words = self.source[found.start() : found.end()].strip()
+            advice = "Only what is within [[ ]] is rolled."
+            raise RefusalError(found.start(), f"{words!r} in the text would not be rolled", advice)
+
+    def _unreadable(self, at: int) -> RefusalError:
+        """What could stand for a roll or a whisper cannot be passed over as text."""
+        if at == len(self.text):
+            return RefusalError(at, "A field of the template has no }} to close it")
+        if self.text[at] == "%":
+            return RefusalError(at, "%{...} calls an ability that only the tabletop has")
+        self.scanner.at = at
+        return self.scanner.unexpected("a variable's name and '}'")
+
+
+def _label(rolls: list[Roll], texts: list[str]) -> None:
+    """Each roll takes the text before it; or that after it, in a line that opens with a roll."""
+    trimmed = [*map(_trimmed, texts)]
+    for roll, words in zip(rolls, trimmed[:-1] if trimmed[0] else trimmed[1:], strict=True):
+        roll.label = roll.label or words
+    if rolls[-1].label is not trimmed[-1]:
+        rolls[-1].comment = trimmed[-1]
+
+
+def _trimmed(words: str) -> str | None:
+    return " ".join(words.strip(_TRIMMED).split())[:MAX_LABEL].rstrip() or None

@@ -1,0 +1,94 @@
+"""Finds words that ask for something to be done to a roll, in text that would be a comment.
+
+Words are sorted by how much company they need before they ask: "lowest" always does, "low" does
+unless it describes something ("low light"), and "take" only does before an amount.
+"""
+
+import re
+
+from rollseal.dice.notation.words import EVERY_WORD
+
+
+def _any(words: str) -> str:
+    return rf"(?:{'|'.join(words.split())})\b"
+
+
+_ALWAYS = _any(
+    r"highest lowest (?:higher|lower)(?!\s+levels?\b) discard\w* re-?roll\w* explod\w* implod\w* "
+    r"twice thrice times successes rounded round(?:ing)?\s+(?:up|down|off) open[-\s]ended "
+    r"(?:bonus|penalty|wild|extra)\s+di(?:c?e) per\s+(?:caster\s+)?(?:level|lvl) "
+    r"(?:keep|drop|take)(?:high|low|best|worst|[0-9])\w* roll\s+again separately individually "
+    r"twos threes fours fives sixes sevens eights nines tens [0-9]+'?s"
+)
+_SCALES = _any(r"half halve[ds]? doubled? tripled? quadrupled? quartered squared")
+_UNLESS_DESCRIBING = _any(
+    r"high low hi lo best worst better worse (?:small|larg|bigg|great)e(?:r|st) least ones "
+    r"max min maximum minimum (?:maxi|mini)mi[sz]ed? maxed average avg median sorted unique "
+    r"compound(?:ed|ing) penetrating repeat(?:ed)? aces? acing rote duplicates middle"
+)
+_REMOVES = _any(
+    r"keep(?:s|ing)? kept drop(?:s|ped|ping)? ignor(?:e|ing) remov(?:e|ing) omit(?:ting)? "
+    r"exclud(?:e|ing) sort"
+)
+_BEFORE_AN_AMOUNT = _any(
+    r"plus minus less add(?:ing)? subtract(?:ing)? sub deduct (?:multipl|divid)\w+ mod modulo "
+    r"tak(?:e|ing) pick(?:ing)? choose lose toss throw count(?:ing)? replace treat reduced? "
+    r"increased? top bottom first last above below over under at\s+(?:least|most) cap(?:ped)? "
+    r"difficulty diff target(?:\s+number)? tn threshold success succeeds? hits hit\s+on fails? "
+    r"failures? botch(?:es)? again bonus penalty modifier"
+)
+_AFTER_AN_AMOUNT = _any(
+    r"again sets rolls repeats boons? banes? or\s+(?:more|less|above|below|over|under) and\s+up"
+)
+_AMOUNT = r"(?:[0-9]+|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b(?!-[a-z]))"
+_RANKS = _any("good bad top bottom first last evens? odds? doubles")
+_FILLERS = r"(?:[\s-]+{})*+".format(
+    _any(
+        "the a an any all only it them of that which whichever is are out off away your my each "
+        "results? rolls? die dice damage dmg total values? numbers? faces? wins counts possible"
+    )
+)
+_PHRASE_ENDS = r"\s*(?:\Z|[^\w\s'’-]|-(?![a-z]))"
+_LINKS = _any("for to and then with please")
+_CONDITIONS = _any("on if when unless vs versus against")
+# Of Rollseal's dialects, and of other rollers: Dice Maiden, Sidekick, DiceParser, Roll20's matches.
+_MODIFIERS = "|".join([*EVERY_WORD, "ie", "ir", "km", "ul", "nr", "mt", "ea", "adv", "dis"])
+# Two letters that open the text are a modifier of some roller, unless they are a word or a unit.
+_SHORT_WORDS = _any(
+    "a i y à ac dc hp xp gp sp cp pp ep mp ap ft km kg lb oz hr iq me ps pe pb md ws bs ht dx st "
+    "dr gm dm pc of to on in at vs by my it is as if or no up go do we he an so us oh ok "
+    "de la le el du en un al di il zu im um am da na je et es se si"
+)
+
+_NOTATION = (
+    r"(?<![a-z])[0-9]*d[0-9%]+|[0-9]df\b|(?:[+*]|(?<![a-z0-9])[-/])\s*[0-9(@?]|\[\[|[@?%]\{"
+    r"|&\{(?!tracker|noerror)|[\r\n]\s*/[a-z]|(?<![a-z0-9])x\s*[0-9]+|\b[0-9]+(?:x\b|\+(?!\w))"
+    rf"|\b(?:(?:(?![sfu][0-9])(?:{_MODIFIERS})|t)[<>=]*[0-9]+|kh|kl|ie\Z)\b"
+)
+_ANYWHERE = re.compile(
+    rf"{_NOTATION}|\b(?:{_ALWAYS}|{_AMOUNT}[\s-]+(?:{_AFTER_AN_AMOUNT}|times\b)"
+    rf"|{_REMOVES}{_FILLERS}\s+(?:{_RANKS}|{_ALWAYS}|{_UNLESS_DESCRIBING})"
+    rf"|(?:{_REMOVES}|{_BEFORE_AN_AMOUNT}|{_UNLESS_DESCRIBING}){_FILLERS}"
+    rf"(?:\s+(?:by|on|at|than|to)\b{_FILLERS})?[\s:=]+{_AMOUNT}"
+    rf"|{_UNLESS_DESCRIBING}{_FILLERS}(?={_PHRASE_ENDS}|\s+(?:{_LINKS}|{_CONDITIONS}))"
+    rf"|{_SCALES}{_FILLERS}(?={_PHRASE_ENDS}|\s+{_LINKS}|\s+{_AMOUNT}))"
+)
+_OPENING = re.compile(
+    rf"(?:plus|minus|less|add|subtract)\s+(?!to\b)[a-z]+|(?:multiplied|divided)\b|(?:and|by|on)\s+{_AMOUNT}"
+    r"|(?:(?!vs|[ad]c\b)[a-z]++\s*+){1,2}[<>≤≥]=?\s*[0-9]+"
+    rf"|{_REMOVES}{_FILLERS}(?={_PHRASE_ENDS})|(?:[hl]|ie|ir|ul|nr|mt|ea)(?={_PHRASE_ENDS}|\s)"
+)
+_TWO_LETTERS = re.compile(rf"(?!{_SHORT_WORDS})[a-z]{{1,2}}(?=\Z|[\s,;)])")  # in lower case
+_ADVANTAGE = re.compile(r"\b(?:adv|dis|disadv|(?:dis)?advantaged?)\b")
+
+
+def find_request(
+    source: str, text: str, start: int, end: int, has_modifiers: bool
+) -> re.Match[str] | None:
+    """`text` is the folded `source`, whose first word is at `start`."""
+    found = _OPENING.match(text, start, end) or _TWO_LETTERS.match(source, start, end)
+    found = found or _ANYWHERE.search(text, start, end)
+    if not found and (word := _ADVANTAGE.search(text, start, end)):
+        # In `2d20kh1 with advantage`, the word only says what the modifier does.
+        return None if has_modifiers and "vantage" in word[0] else word
+    return found

@@ -1,0 +1,29 @@
+"""Text after a roll is a comment, unless it asks for something."""
+
+import pytest
+
+from rollseal.dice.notation import parse
+from tests.dice.test_notation import refusal
+
+COMMENTS = """Stealth|vs AC 15|fire, half on a save|attack 2|Roll for Initiative|High Jump|to hit
+|low light perception|Drop kick|loot drop|best guess|Explosive Runes|hp|MDC|PV|DC15|goblin2
+|hit dice|for 3 rounds|two-handed axe|Half-orc rage|half damage on a save|cast at higher level
+|damage plus knockdown|Count Strahd|max hp|Keep watch|bonus action|Add to inventory|🎲|за атаку"""
+REQUESTS = """discard lowest|less 1|higher|six times|ie|IE|ek|t7|ie6|difficulty 7|tn 8|ignore ones
+|remove the worst|dropping low|drop the bad one|drop-lowest|keephighest|keep|open-ended|aces
+|count sixes|hits on 5|hits >7|on 7+|10 again|8 or more|per level|max damage|half damage|3x
+|fire, halved|and 2|bonus die|take 10|best of three|toss the lowest one for strength|str kh3
+|pick whichever is higher|use better roll|6 sets|no duplicates|minus dex|attack 4dF"""
+
+
+@pytest.mark.parametrize("text", COMMENTS.replace("\n", "").split("|"))
+def test_a_comment_changes_nothing(text):
+    assert parse(f"4d6+1 {text}").root == parse("4d6+1").root
+
+
+@pytest.mark.parametrize("text", REQUESTS.replace("\n", "").split("|"))
+def test_a_request_in_words_is_refused_but_can_be_made_a_comment(text):
+    for dialect in (None, "roll20", "avrae"):
+        assert refusal(f"4d6 {text}", dialect).position >= 4
+    assert refusal(f"1 + [[4d6 {text}]]", "roll20").position >= 10
+    assert parse(f"4d6 # {text}").root == parse("4d6").root

@@ -1,0 +1,47 @@
+"""Which requests of the first engine are excused from the replay."""
+
+import pytest
+
+from rollseal.dice.engine import ENGINE, reading_changed
+
+RDR = "rpg-dice-roller"
+
+
+@pytest.mark.parametrize(
+    ("notation", "dialect", "variables"),
+    [
+        ("1d6>2f<3", "roll20", {}),
+        ("2+({2d6+1}>4f<@{n})*2", "roll20", {"n": 5}),
+        ("{4d10*5d6}k2", RDR, {}),
+        ("{2d6-2d8}dh1", RDR, {}),
+        (r"/roll 1d20 \n/roll 2d6", "roll20", {}),
+        ("1d20 attack; 4dF", None, {}),
+        ("1d20+?{Bonus |2}", None, {"Bonus": 5}),
+        ("?{Level|1,1d6|2,2d6}", None, {"Level": 2}),
+        ("?{Level|1,3|2,4}+?{Level}", None, {"Level": "2"}),
+        ("4d6 discard lowest", None, {}),
+        ("2d4x10", "foundry", {}),
+    ],
+)
+def test_a_mended_reading_has_changed(notation, dialect, variables):
+    assert reading_changed(notation, dialect, variables, since=1)
+    assert not reading_changed(notation, dialect, variables, since=ENGINE)
+
+
+@pytest.mark.parametrize(
+    ("notation", "dialect", "variables"),
+    [
+        ("1d20", None, {}),
+        ("/gmroll 1d20+@dex Stealth", None, {"dex": 3}),
+        ("5d10>7f1", "roll20", {}),
+        ("1d6>=2f<=3", RDR, {}),
+        ("{4d10*5d6}k2", "roll20", {}),
+        ("{4d10+5d6}k2 + 4d6kh3", RDR, {}),
+        ("!rr 6 4d6kh3", "avrae", {}),
+        ("(2d6+3)[fire] + 1d20cs>19", "roll20", {}),
+        ("?{Mode|Plain,1d20|Best,2d20kh1}+?{Bonus|0}", None, {"Mode": "Best"}),
+        ("1d20+4; 2d6", None, {}),
+    ],
+)
+def test_any_other_reading_has_not(notation, dialect, variables):
+    assert not reading_changed(notation, dialect, variables, since=1)

@@ -1,0 +1,59 @@
+"""Attributes and queries, as Roll20's sheets write them."""
+
+import pytest
+
+from rollseal.dice.notation import Variable, parse, variables_in
+from tests.dice.test_notation import refusal
+
+NESTED = "?{Aim|No,0|Yes,?{Far&#124;No&#44;1&#124;Yes&#44;?{By&amp;#124;@{dex}&amp;#125;&#125;}"
+
+
+@pytest.mark.parametrize(
+    ("notation", "variables", "meaning"),
+    [
+        ("1d20+?{Goal|@{save}}", {"save": 12}, "1d20+12"),
+        ("1d20+?{Goal|@{save}}", {"Goal": 2}, "1d20+2"),
+        ("1d20+?{Stat|@{menu}}", {"menu": "PS,@{ps}|PP,2", "ps": 4, "Stat": "PS"}, "1d20+4"),
+        ("1d20+?{For @{who}|0}", {"who": "Kim", "For Kim": 1}, "1d20+1"),
+        ("1d20+?{For @{who}|0}", {"who": "Kim", "For @{who}": 1}, "1d20+1"),
+        ("1d20+?{ Aim |\n Short,1|\n Long,2\n}+3", {"Aim": "Long"}, "1d20+2+3"),
+        (f"1d20+{NESTED}", {"Aim": "Yes", "Far": "Yes", "dex": 3}, "1d20+3"),
+        ("1d20+?{Aim|Yes,?{By|1}|No,0}", {"Aim": "Yes"}, "1d20+1"),
+        ("?{Dice|2}d6+?{Dice}", {}, "2d6+2"),
+        ("?{Size|Small,4|Big,8}+d?{Size}", {"Size": "Big"}, "8+d8"),
+        ("?{Level|1,1d6|2,2d6}", {"Level": 2}, "2d6"),
+        ("1d20?{Cover|None,|Some,-2}", {"Cover": "None"}, "1d20"),
+        ("{1d4&#44;1d6&#125;kh1", {}, "{1d4,1d6}kh1"),
+        ("@{whisper}1d20+2@{extra}", {"whisper": "", "extra": " "}, "1d20+2"),
+        ("(1d20+@{extra})-@{extra}", {"extra": ""}, "(1d20+0)-0"),
+    ],
+)
+def test_queries_and_attributes_go_in_as_in_roll20(notation, variables, meaning):
+    assert parse(notation, "roll20", variables).root == parse(meaning, "roll20").root
+
+
+@pytest.mark.parametrize(
+    ("notation", "position", "cause"),
+    [
+        ("@{long}+?{Goal|@{save}}", 8, "'save' is unknown"),
+        ("1d20*@{blank}", 13, "'blank' is blank"),
+        ("1+?{Again|?{Again&#124;@{loop}&#125;}", 23, "circle"),
+        ("1+" + "@{long}+" * 11 + "1", 74, "10,000 characters"),
+    ],
+)
+def test_a_refusal_blames_the_right_variable(notation, position, cause):
+    error = refusal(notation, "roll20", {"long": "1+" * 500 + "1", "blank": "", "loop": "@{loop}"})
+    assert (error.position, cause in error.detail) == (position, True), error.detail
+
+
+def test_the_variables_of_a_macro_are_listed_as_they_are_reached():
+    aim, far = Variable("Aim", None, ("No", "Yes")), Variable("Far", None, ("No", "Yes"))
+    assert variables_in(f"@a+?{{Bonus|0}}+{NESTED}", {"a": "@{b}", "Aim": "Yes"}) == (
+        Variable("a"),
+        Variable("b"),
+        Variable("Bonus", "0"),
+        Variable("dex"),
+        aim,
+        far,
+    )
+    assert variables_in("@a+?{", {"a": "@a"}) == (Variable("a"),)
