@@ -68,7 +68,7 @@ def axe_source():
 def _console_faults(message):
     """A breach of the Content-Security-Policy shows here. So does any refusal by the service."""
     url = message.location["url"]
-    is_refusal = message.text.startswith("Failed to load") and ("/v1/" in url or "/r/" in url)
+    is_refusal = message.text.startswith("Failed to load") and not url.endswith((".js", ".css"))
     if message.type in ("error", "warning") and not is_refusal:
         yield f"{message.text} ({url})"
 

@@ -23,15 +23,17 @@ def form(page, name):
 
 
 def fill_in(form, **fields):
+    """`owner` is the field `for`."""
     for name, value in fields.items():
-        control = form.locator(f"[name={name}]")
-        if name in ("ruleset", "dialect"):
-            control.select_option(value)
-            continue
-        folded = form.locator(f"details:not([open]):has([name={name}]) > summary")
+        named = f"[name={'for' if name == 'owner' else name}]"
+        control = form.locator(named)
+        control.wait_for(state="attached")
+        folded = form.locator(f"details:not([open]):has({named}) > summary")
         if folded.count():
             folded.click()
-        if isinstance(value, bool):
+        if name in ("ruleset", "dialect", "race", "owner"):
+            control.select_option(value)
+        elif isinstance(value, bool):
             control.set_checked(value)
         else:
             control.fill(value)
@@ -57,6 +59,16 @@ def paste(page, receipt, **fields):
     submit(form(page, "Verify a receipt"), "Verify")
 
 
+def slow_double_click(control, outcome):
+    """Its second half comes once the first has had its `outcome`, wherever the button then is."""
+    mouse = control.page.mouse
+    control.click()
+    expect(outcome).to_be_visible()
+    control.hover()
+    mouse.down(click_count=2)
+    mouse.up(click_count=2)
+
+
 def agree(page, name):
     press(page.get_by_role("dialog"), name)
 
@@ -68,11 +80,40 @@ def download(page, name):
 
 
 def verdict(scope):
-    return scope.locator(".verdict")
+    return scope.locator(".roll .verdict")
+
+
+def latest(page):
+    return page.locator(".latest .sum")
+
+
+def open_odds(scope):
+    scope.get_by_text("Exact odds", exact=True).click()
+
+
+def clipboard(page):
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def manage(page, name, deed):
+    page.locator(".party > li", has_text=name).locator("details").evaluate("(it) => it.open = true")
+    press(page, deed)
+
+
+def lose_replies(page, pattern):
+    """The requests arrive, and their answers do not. Gives the list of those answers."""
+    answers = []
+
+    def lose(route):
+        answers.append(route.fetch().json())
+        route.abort()
+
+    page.route(pattern, lose)
+    return answers
 
 
 def marks(scope):
-    return scope.locator(".marks")
+    return scope.locator(".roll > .marks")
 
 
 def attribute(page, name):

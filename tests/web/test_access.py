@@ -14,6 +14,8 @@ from tests.web.steps import (
     entry,
     fill_in,
     form,
+    manage,
+    open_odds,
     paste,
     press,
     roll_character,
@@ -54,6 +56,7 @@ def test_the_front_page(page, audit):
     page.goto("/")
     audit("[data-part=description]")
     roll_character(page, seed=TWO_LOW, note="W" * 200, compensation=True)
+    open_odds(page)
     page.get_by_text("The odds as a table").click()
     audit(".offer")
     roll_dice(page, "6d6!>5kh5>4f2", dialect="rpg-dice-roller")
@@ -65,8 +68,11 @@ def test_a_rolls_page_and_the_verifier(page, audit, api):
     first = api.character(ruleset=api.get("/v1/rulesets/utaemia"), seed="12")
     api.character(replaces=first["id"], owner_token=first["owner_token"])
     page.goto(f"/r/{first['id']}")
+    open_odds(page)
     audit(".superseded .chart")
     page.goto("/r/missing")
+    audit(".notice")
+    page.goto("/no-such-page")
     audit(".notice")
     page.goto("/verify")
     paste(page, "not a receipt")
@@ -78,6 +84,7 @@ def test_the_game_masters_page_and_a_ticket(page, audit, api):
     table.seat(page, table.gm)
     page.goto("/gm")
     fill_in(form(page, "New table"), lock_rules=True)
+    press(page, "Offer a choice of races")
     submit(form(page, "New ticket"), "Make ticket")
     audit("#tickets")
     page.goto(page.get_by_label("Link for the player").input_value())
@@ -91,10 +98,10 @@ def test_a_table(page, audit, api):
     player.character(table=table.id)
     table.gm.roll(table=table.id, hidden=True)
     table.seat(page, table.gm)
-    press(page, "New link for Fighter")
+    manage(page, "Fighter", "New link for Fighter")
     audit("dialog")
     agree(page, "Replace link")
-    unfold(page, 2)
+    open_odds(unfold(page, 2))
     audit(".chart")
 
     page.goto(page.get_by_label("Link for Fighter").input_value())
@@ -103,7 +110,7 @@ def test_a_table(page, audit, api):
 
 
 def tab_to(page, control):
-    for _ in range(40):
+    for _ in range(60):
         page.keyboard.press("Tab")
         if control.evaluate("(control) => control === document.activeElement"):
             return expect(control).to_have_css("outline-style", "solid")
@@ -128,8 +135,8 @@ def test_a_character_is_rolled_and_compensated_by_keyboard(page):
     expect(page.locator(".title h2")).to_be_focused()
 
 
-def test_a_table_is_played_by_keyboard_and_its_rolls_are_spoken(page, api):
-    table = Table(api)
+def test_a_table_is_played_by_keyboard_and_its_rolls_are_spoken(visitor, api):
+    page, table = visitor(), Table(api)
     player = table.add("Fighter")
     table.seat(page, table.gm)
     tab_to(page, page.get_by_label("Notation"))

@@ -1,12 +1,31 @@
 """A roll's own page, and the box that verifies a pasted receipt."""
 
 import base64
+import io
 import json
 import textwrap
+from pathlib import Path
 
+import zxingcpp
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.web.steps import HOME_NETWORK_HOST, ONE_LOW, Table, marks, paste, verdict
+from tests.web.steps import (
+    HOME_NETWORK_HOST,
+    ONE_LOW,
+    Table,
+    clipboard,
+    fill_in,
+    form,
+    marks,
+    open_odds,
+    paste,
+    press,
+    roll_character,
+    verdict,
+)
+
+FIRST_RELEASE = Path(__file__).parents[1] / "formats/1"
 
 
 def with_total(receipt, total):
@@ -52,6 +71,7 @@ def test_a_callers_own_rules_cannot_pass_for_built_in_ones(page, api):
     expect(page.locator(".title h2")).to_have_text("The caller’s own rules")
     expect(marks(page)).to_contain_text("Not a built-in rule set.")
     expect(marks(page)).to_contain_text("named them “palladium”")
+    open_odds(page)
     expect(page.locator(".chart")).to_be_visible()
 
 
@@ -59,7 +79,14 @@ def test_a_receipt_verifies_however_it_is_pasted(page, api):
     roll = api.roll()
     page.goto("/verify")
     wrapped = "\n".join(textwrap.wrap(roll["receipt"], 60))
-    for pasted in (roll["receipt"], f' "{wrapped}"\n', json.dumps(roll, indent=2)):
+    for pasted in (
+        roll["receipt"],
+        f' "{wrapped}"\n',
+        json.dumps(roll, indent=2),
+        f"“{roll['receipt']}”",
+        f"On Friday, Ana wrote:\r\n{textwrap.indent(wrapped, '> ')}\r\n\r\nIs it good?",
+        f"Look: {api.url}/verify#{roll['packed']}.",
+    ):
         paste(page, pasted)
 
         expect(verdict(page)).to_have_text("Genuine")
@@ -84,12 +111,71 @@ def test_a_pasted_link_shows_the_stored_roll_whatever_is_written_around_it(page,
     expect(page.get_by_role("alert")).to_contain_text("No roll has this id.")
 
 
-def test_only_the_receipt_in_pasted_json_is_believed(page, api):
+def test_a_download_with_an_edited_total_is_not_genuine(page, api):
     roll = api.roll("1d6")
     page.goto("/verify")
-    paste(page, json.dumps(roll | {"result": {"total": 99}}))
+    paste(page, json.dumps(roll | {"result": roll["result"] | {"total": 99}}))
 
-    expect(page.locator(".total")).to_have_text(f"Total: {roll['result']['total']}")
+    expect(verdict(page)).to_have_text("Invalid")
+    expect(page.locator(".total")).to_have_count(0)
+
+
+def test_no_verdict_stands_under_new_text(page, api):
+    page.goto("/verify")
+    paste(page, api.roll()["receipt"])
+    expect(verdict(page)).to_have_text("Genuine")
+    page.get_by_label("Receipt", exact=True).press("x")
+    expect(verdict(page)).to_have_count(0)
+
+    held = []
+    page.route("**/v1/receipts/verify", lambda route: held.append(route))
+    fill_in(form(page, "Verify a receipt"), receipt=api.roll()["receipt"])
+    with page.expect_request("**/v1/receipts/verify"):
+        press(page, "Verify")
+    fill_in(form(page, "Verify a receipt"), receipt="something else")
+    held[0].continue_()
+    expect(form(page, "Verify a receipt")).not_to_have_attribute("aria-busy", "true")
+    expect(verdict(page)).to_have_count(0)
+
+
+def test_a_fault_of_the_page_itself_is_not_silent(browser, default_service):
+    with browser.new_context(base_url=default_service.url) as context:
+        page = context.new_page()
+        page.route("**/v1/receipts/verify", lambda route: route.fulfill(body="null"))
+        page.goto("/verify")
+        paste(page, "anything")
+
+        expect(page.get_by_role("alert")).to_contain_text("The page itself failed")
+
+
+def test_another_services_receipt_is_not_called_forged(page):
+    page.goto("/verify")
+    paste(page, (FIRST_RELEASE / "receipts.txt").read_text().split()[0])
+
+    expect(verdict(page)).to_have_text("Cannot check")
+    expect(page.locator("#stage")).not_to_contain_text("forged")
+    expect(page.locator(".total, .score")).to_have_count(0)
+
+
+def test_a_packed_link_shows_a_deleted_tables_roll_to_anyone(visitor, api):
+    table = Table(api)
+    member = table.seat(visitor(permissions=["clipboard-read"]), table.add("Fighter"))
+    roll_character(member)
+    press(member, "Copy link")
+    press(member, "QR code")
+    picture = Image.open(io.BytesIO(member.get_by_role("img", name="QR code").screenshot()))
+    link = zxingcpp.read_barcode(picture).text
+    assert link == clipboard(member)
+    scores = member.locator(".score").all_text_contents()
+    table.gm.delete(f"/v1/tables/{table.id}")
+
+    stranger = visitor()
+    stranger.goto(link)
+    expect(verdict(stranger)).to_have_text("Genuine")
+    expect(stranger.locator(".score")).to_have_text(scores)
+    expect(marks(stranger)).to_contain_text("Fair roll.")
+    stranger.goto(link[:-40])
+    expect(stranger.locator(".seal")).to_contain_text("cut short")
 
 
 def test_what_does_not_verify_shows_no_dice(page, api):
@@ -105,12 +191,14 @@ def test_what_does_not_verify_shows_no_dice(page, api):
 
 def test_the_browser_catches_a_forgery_that_the_service_lets_through(page, api):
     receipt = api.roll("1d6")["receipt"]
-    page.route("**/v1/receipts/verify", lambda route: route.fulfill(json=api.verify(receipt)))
+    forged = with_total(receipt, 99)
+    approval = api.verify(receipt) | {"receipt": forged}
+    page.route("**/v1/receipts/verify", lambda route: route.fulfill(json=approval))
     page.goto("/verify")
-    paste(page, with_total(receipt, 99))
+    paste(page, forged)
 
     expect(verdict(page)).to_have_text("Invalid")
-    expect(page.locator(".seal")).to_contain_text("fails against the published keys")
+    expect(page.locator(".seal")).to_contain_text("changed, cut short or forged")
 
 
 def test_over_plain_http_it_says_that_the_browser_could_not_check(visitor, default_service, api):
@@ -150,3 +238,18 @@ def test_a_table_that_a_player_made_cannot_pass_for_the_game_masters(page, api):
 def test_a_link_to_no_roll_says_so(page):
     assert page.goto("/r/" + "0" * 32).status == 404
     expect(page.locator("#stage")).to_contain_text("No roll has this id.")
+
+
+def test_a_link_that_is_mistyped_or_cut_short_says_so(page, api):
+    table, roll = Table(api), api.roll()
+    for link, complaint in (
+        (f"/r/{roll['id'][:-5]}", "cut short"),
+        (f"/table/{table.id[:-5]}", "cut short"),
+        (f"/ticket/{table.id[:-5]}", "cut short"),
+        (f"/table/{table.id}", "lacks the part after its #"),
+        (f"/table/{table.id}#tok", "cut short"),
+        (table.link(table.gm)[:-5], "cut short"),
+        ("/tabel", "No such page"),
+    ):
+        page.goto(link)
+        expect(page.locator(".notice")).to_contain_text(complaint)

@@ -12,10 +12,12 @@ from tests.web.steps import (
     TWO_LOW,
     attribute,
     button,
+    clipboard,
     download,
     fill_in,
     form,
     marks,
+    open_odds,
     press,
     roll_character,
     roll_dice,
@@ -54,6 +56,7 @@ def test_a_score_shows_its_dice_its_band_and_its_percentile(page, api):
 def test_the_chart_marks_the_roll_and_sets_the_house_rules_beside_the_book(page):
     page.goto("/")
     roll_character(page, seed=NONE_LOW)
+    open_odds(page)
     page.get_by_label("Attribute", exact=True).select_option(label="PB")
 
     expect(page.locator(".picker p")).to_have_text(
@@ -70,13 +73,15 @@ def test_utaemia_shows_the_path_through_the_charts(page):
 
     expect(page.get_by_label("Race", exact=True)).to_be_hidden()
     expect(attribute(page, "Wisdom").locator(".path")).to_have_text(
-        "chart 1, row 98-00 → check 87 → chart 2, row 01-42"
+        "chart 1, row 98-00 → check 87 (needs 71) → chart 2, row 01-42"
     )
     expect(page.get_by_text("No extra points were applied")).to_contain_text("roll: 15.")
 
 
 def test_every_rule_set_rolls_with_no_false_mark(page, api):
     page.goto("/")
+    roll_character(page)
+    open_odds(page)
     for rules in api.get("/v1/rulesets")["rulesets"]:
         roll_character(page, ruleset=rules["name"])
 
@@ -93,7 +98,25 @@ def test_a_pasted_race_and_changed_options_are_marked_and_nothing_is_lost_silent
     expect(marks(page)).to_contain_text("Racial dice. IQ 2d6, PS 4d6+6, PE none, PB 12")
     expect(marks(page)).to_contain_text("Changed options. 1s are not rerolled")
     expect(attribute(page, "PB")).to_contain_text("fixed")
-    expect(page.locator(".aside")).to_contain_text(["ME, MA, PP, Spd", "“(supernatural)” (by PS)"])
+    expect(marks(page)).to_contain_text("rolled as human. ME, MA, PP, Spd")
+    expect(marks(page)).to_contain_text("Not applied. “(supernatural)” (by PS)")
+
+
+def test_what_was_not_applied_outlasts_a_reload_a_scrap_and_compensation(page):
+    not_applied = "Not applied. “(minimum 22)”"
+    page.goto("/")
+    roll_character(page, stat_block="I.Q. 1D2, P.S. 4D6+6 (minimum 22)")
+    page.reload()
+    expect(marks(page)).to_contain_text(not_applied)
+    press(page, "Scrap and roll again")
+    expect(marks(page)).to_contain_text("Attempt 2.")
+    expect(marks(page)).to_contain_text(not_applied)
+    page.get_by_label("My game master approves").check()
+    press(page, "Take compensation")
+    expect(marks(page)).to_contain_text("Compensated.")
+
+    page.emulate_media(media="print")
+    expect(page.locator(".mark", has_text=not_applied)).to_be_visible()
 
 
 def test_compensation_is_taken_after_a_reload(page):
@@ -103,7 +126,7 @@ def test_compensation_is_taken_after_a_reload(page):
     page.get_by_label("+7 goes to").select_option("PP")
     page.get_by_label("Second bonus").select_option("PP")
     press(page, "Take compensation")
-    expect(page.get_by_role("alert")).to_contain_text("must be another attribute")
+    expect(page.get_by_role("alert")).to_contain_text("the second bonus must be another attribute")
 
     page.get_by_label("Second bonus").select_option("Perception")
     press(page, "Take compensation")
@@ -127,7 +150,7 @@ def test_a_scrapped_set_leads_to_the_next_attempt(page):
     roll_character(page, seed=ONE_LOW)
     press(page, "Scrap and roll again")
     expect(marks(page)).to_contain_text("Attempt 2.")
-    expect(page.locator("#recent li")).to_have_count(2)
+    expect(page.locator("#characters li")).to_have_count(2)
 
     page.get_by_role("link", name="See the last").click()
 
@@ -141,16 +164,20 @@ def test_dice_show_their_total_and_its_odds(page):
 
     expect(page.locator(".total")).to_have_text("Total: 10")
     expect(page.locator(".throw .die")).to_have_text(["3", "2", "2 dropped", "5"])
+    open_odds(page)
     expect(page.locator(".odds")).to_contain_text("10 or more comes up in 82.5% of rolls.")
 
 
 def test_odd_dice_are_drawn_and_their_bars_hold_nearly_all_the_odds(page):
     page.goto("/")
+    roll_dice(page, "1d6")
+    open_odds(page)
     for notation in ("4dF", "7", "3d6!!", "8d10>7f1", "1d20/3", "500d6", "1d4*1000-9000", "d10000"):
         roll_dice(page, notation, dialect="roll20", seed="1")
 
         total = rollseal.roll(notation, dialect="roll20", seed="1").total
-        expect(page.locator(".total")).to_have_text(f"Total: {total}")
+        shown = f"≈{total:.2f}" if total % 1 else total
+        expect(page.locator(".total")).to_have_text(f"Total: {shown}")
         expect(page.locator(".bar.marked")).to_have_count(1)
         cells = page.locator(".odds td").all_text_contents()
         assert 98 < sum(float(re.search(r"[\d.]+", cell)[0]) for cell in cells) < 102
@@ -159,6 +186,7 @@ def test_odd_dice_are_drawn_and_their_bars_hold_nearly_all_the_odds(page):
 def test_tiny_totals_keep_their_digits_and_a_roll_without_odds_still_shows(page):
     page.goto("/")
     roll_dice(page, "1d2*0.001", dialect="roll20")
+    open_odds(page)
     expect(page.locator(".tick")).to_have_text(["0.001", "0.002"])
 
     roll_dice(page, "1000d1000")
@@ -196,10 +224,15 @@ def test_odds_are_shown_without_rolling(page):
     fill_in(form(page, "Dice"), notation="2d6")
     press(form(page, "Dice"), "Show odds")
     expect(page.locator(".bar")).to_have_count(11)
+    for target, chance in (("10", "16.7%"), ("2", "100%"), ("13", "0%")):
+        page.get_by_label("At least").fill(target)
+        expect(page.locator(".picker p")).to_have_text(
+            f"{target} or more comes up in {chance} of rolls."
+        )
 
     press(form(page, "Character"), "Show odds")
     expect(page.locator(".odds")).to_contain_text("offered compensation: 6.2%")
-    expect(page.locator("#recent")).to_be_hidden()
+    expect(page.locator(".history:visible")).to_have_count(0)
 
 
 def test_a_sheet_downloads_as_json_that_verifies_and_gives_no_control(page, api):
@@ -212,13 +245,29 @@ def test_a_sheet_downloads_as_json_that_verifies_and_gives_no_control(page, api)
 
     assert json.loads(text)["result"] == answer["result"]
     assert api.verify(json.loads(text)["receipt"])["verdict"] == "genuine"
+    assert api.verify(text)["verdict"] == "genuine"
     assert answer["owner_token"] not in text
+
+
+def test_a_character_is_exported_as_it_stands(page):
+    page.goto("/")
+    roll_character(page, seed=ONE_LOW)
+    press(page, "Take compensation")
+    expect(page.locator(".gain")).to_be_visible()
+    scores = [int(score) for score in page.locator(".score").all_text_contents()]
+
+    core = json.loads(download(page, "Export for Roll20").read_text())["core"]
+    actor = json.loads(download(page, "Export for Foundry").read_text())
+
+    assert [core[name] for name in ("iq", "me", "ma", "ps", "pp", "pe", "pb", "spd")] == scores
+    assert actor["system"]["attributes"]["iq"]["value"] == scores[0]
 
 
 def test_a_sheet_prints_on_one_light_page_with_its_verdict_and_no_controls(visitor):
     page = visitor(color_scheme="dark")
     page.goto("/")
     roll_character(page, seed=TWO_LOW, note="For Friday")
+    open_odds(page)
     expect(page.locator(".chart")).to_be_visible()
 
     page.emulate_media(media="print")
@@ -237,6 +286,5 @@ def test_the_link_is_copied(visitor, default_service):
     roll_dice(page, "1d20")
     press(page, "Copy link")
 
-    copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"{default_service.url}/r/{shown_id(page)}"
+    assert clipboard(page) == f"{default_service.url}/r/{shown_id(page)}"
     expect(page.get_by_role("button", name="Copy link")).to_be_focused()

@@ -10,7 +10,9 @@ from tests.web.steps import (
     entry,
     fill_in,
     form,
+    manage,
     marks,
+    open_odds,
     press,
     roll_character,
     roll_dice,
@@ -31,17 +33,18 @@ def shows_as_text(page, *selectors):
 def test_markup_in_a_roll_stays_text(page, api):
     page.goto("/")
     roll_dice(page, f"1d6[{MARKUP}]", note=MARKUP, seed=MARKUP)
-    shows_as_text(page, ".title", ".terms", ".context", ".foot", "#recent")
+    shows_as_text(page, ".title", ".terms", ".context", ".foot", "#rolls", ".again")
     page.locator(".foot a").click()
     shows_as_text(page, ".title")
 
     method = {"type": "notation", "notation": f"1d6[{MARKUP}]"}
     rules = {"name": MARKUP, "attributes": [MARKUP], "method": method, "bands": [{"name": MARKUP}]}
     page.goto(f"/r/{api.character(ruleset=rules, context={MARKUP: {}})['id']}")
+    open_odds(page)
     shows_as_text(page, ".marks", ".attribute h3", ".band", ".context dt", ".picker")
 
     page.goto(f"/ticket/{quote(MARKUP)}")
-    expect(page.locator("#stage")).to_contain_text("No ticket has this id.")
+    expect(page.locator("#stage")).to_contain_text("This link is damaged")
     shows_as_text(page)
 
 
@@ -50,7 +53,7 @@ def test_markup_at_a_table_stays_text(page, api):
     table.add(MARKUP).roll(table=table.id, context={"note": MARKUP})
     table.seat(page, table.gm)
     unfold(page, 1)
-    press(page, f"Remove {MARKUP}")
+    manage(page, MARKUP, f"Remove {MARKUP}")
     shows_as_text(page, "h1", "#players", ".who", ".gist q", ".marks", "dialog")
 
     agree(page, "Cancel")
@@ -68,12 +71,15 @@ def test_tokens_and_nonces_reach_no_address_and_no_log(page, api, default_servic
         roll_character(page)
     owner_token = rolled.value.json()["owner_token"]
     press(page, "Scrap and roll again")
+    agree(page, "Scrap and roll")
     expect(marks(entry(page, 2))).to_be_visible()
 
     page.get_by_role("link", name="Tables").click()
     fill_in(form(page, "New ticket"), note="Secret")
     submit(form(page, "New ticket"), "Make ticket")
     link = page.get_by_label("Link for the player").input_value()
+    press(page, "QR code")
+    agree(page, "Close")
     page.goto(link)
     press(page, "Roll this ticket")
     expect(verdict(page)).to_have_text("Genuine")

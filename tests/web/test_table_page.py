@@ -14,6 +14,7 @@ from tests.web.steps import (
     entry,
     fill_in,
     form,
+    manage,
     marks,
     press,
     roll_character,
@@ -35,7 +36,7 @@ def test_a_table_is_made_a_player_rolls_from_a_link_and_the_log_is_live(visitor)
     expect(player.locator("#locks li")).to_have_text(
         ["Locked: Palladium, house rules", "Options: as usual", "Race: PS 4d6"]
     )
-    for control in ("[name=ruleset]", "[name=stat_block]", "[name=hidden]", "#delete"):
+    for control in ("[name=ruleset]", "[name=stat_block]", "[name=for]", "#delete"):
         expect(player.locator(f"{control}:visible")).to_have_count(0)
     assert "#" not in player.url
     player.reload()
@@ -97,16 +98,21 @@ def test_attempts_run_out_until_the_game_master_resets_them(visitor, api):
     player, gm = table.seat(visitor(), table.add("Fighter")), table.seat(visitor(), table.gm)
     roll_character(player)
     press(player, "Scrap and roll again")
+    agree(player, "Scrap and roll")
     expect(player.locator("#attempts")).to_contain_text("You have used 2 of 2 attempts.")
     expect(entry(gm, 1)).to_contain_text("superseded")
 
     roll_character(player)
     expect(player.get_by_role("alert")).to_contain_text("You have used all 2 attempts")
-    press(gm, "Reset attempts for Fighter")
+    manage(gm, "Fighter", "One more try for Fighter")
+    expect(player.locator("#attempts")).to_contain_text("2 of 3 attempts")
+    manage(gm, "Fighter", "Reset attempts for Fighter")
     expect(gm.locator("#players li")).to_contain_text("0 of 2 attempts")
-    roll_character(player)
+    expect(player.locator("#attempts")).to_contain_text("0 of 2 attempts")
+    press(player, "Roll character")
+    agree(player, "Scrap and roll")
 
-    expect(marks(entry(player, 3))).to_contain_text("Attempt 1. An earlier set was scrapped.")
+    expect(marks(entry(player, 3))).to_contain_text("Attempt 3.")
 
 
 def test_only_the_game_master_approves_a_non_humans_compensation(visitor, api):
@@ -116,11 +122,15 @@ def test_only_the_game_master_approves_a_non_humans_compensation(visitor, api):
     expect(player.locator(".offer")).to_contain_text("Tell your game master")
     expect(button(player, "Take compensation")).to_be_hidden()
 
-    unfold(gm, 1).get_by_label("goes to").select_option("PS")
+    expect(gm.locator("#awaiting")).to_have_text("1 awaiting approval")
+    press(gm, "Review Fighter’s character")
+    entry(gm, 1).get_by_label("goes to").select_option("PS")
     press(gm, "Approve compensation")
 
     expect(marks(unfold(player, 2))).to_contain_text("The table’s game master approved it.")
     expect(entry(player, 2).locator(".who")).to_contain_text("Game master for Fighter")
+    expect(gm.locator(".hero")).to_contain_text("compensated")
+    expect(gm.locator("#awaiting")).to_be_hidden()
     expect(entry(player, 1)).to_contain_text("superseded")
 
 
@@ -128,7 +138,7 @@ def test_a_hidden_roll_reaches_players_only_when_it_is_revealed(visitor, api):
     table = Table(api)
     player, gm = table.seat(visitor(), table.add("Fighter")), table.seat(visitor(), table.gm)
     roll_dice(gm, "1d20", hidden=True, note="Ambush")
-    expect(entry(player, 1)).to_have_text("Roll 1The game master rolled in secret.")
+    expect(entry(player, 1)).to_have_text("Roll 1Game master rolled in secret.")
     roll_dice(gm, "1d20", note="Trap")
     expect(entry(player, 2)).to_be_visible()
 
@@ -142,19 +152,18 @@ def test_a_hidden_roll_reaches_players_only_when_it_is_revealed(visitor, api):
 def test_a_replaced_link_and_a_removed_player_stop_working(visitor, api):
     table = Table(api)
     player, gm = table.seat(visitor(), table.add("Fighter")), table.seat(visitor(), table.gm)
-    press(gm, "New link for Fighter")
+    manage(gm, "Fighter", "New link for Fighter")
     agree(gm, "Replace link")
     link = gm.get_by_label("Link for Fighter").input_value()
-    roll_dice(gm, "1d6")
     expect(player.locator("#stage")).to_contain_text("This link does not work here any more.")
 
     player.goto(link)
-    expect(entry(player, 1)).to_be_visible()
-    press(gm, "Remove Fighter")
+    expect(player.locator("#connection")).to_have_text("Live")
+    manage(gm, "Fighter", "Remove Fighter")
     agree(gm, "Remove player")
     expect(gm.locator("#players li")).to_have_count(0)
-    player.reload()
     expect(player.locator("#stage")).to_contain_text("This link does not work here any more.")
+    expect(player.locator("#connection")).to_be_hidden()
 
 
 def test_the_game_master_replaces_their_own_link_and_carries_on(page, api):
@@ -188,6 +197,8 @@ def test_trying_a_players_link_or_a_bad_one_does_not_cost_the_game_master_their_
     page.locator("#seats li", has_text="Fighter").get_by_role("button").click()
     agree(page, "Forget seat")
     expect(page.locator("#seats .hint")).to_have_text(["as the game master"])
+    press(page, "Forget Friday night")
+    expect(page.get_by_role("dialog")).to_contain_text("This may be your only key")
 
 
 def test_a_long_log_starts_at_its_end_and_reads_back(page, api):

@@ -11,9 +11,11 @@ from tests.web.steps import (
     button,
     fill_in,
     form,
+    lose_replies,
     marks,
     paste,
     press,
+    slow_double_click,
     submit,
     verdict,
 )
@@ -100,6 +102,8 @@ def test_a_tickets_character_takes_compensation(page, api):
 def test_a_damaged_link_and_an_expired_ticket_say_so(page, api):
     brief = issue(api, {"notation": "1d6"}, expires_in=1)
     path = f"/ticket/{issue(api, {'notation': '1d6'})['id']}"
+    page.goto(path)
+    expect(page.locator(".problem")).to_contain_text("lacks the part after its #")
     page.goto(f"{path}#nonce=non")
     expect(page.locator(".problem")).to_contain_text("This link is damaged")
     page.goto(f"{path}#nonce=nonce")
@@ -122,10 +126,48 @@ def test_a_pasted_receipt_is_checked_against_its_ticket(page, api):
     expect(page.locator(".seal")).to_contain_text("not the roll of this ticket")
 
 
-def test_the_pages_sha256_is_the_standard_one(page):
-    texts = ["🎲é" * 40, *("n" * length for length in range(140))]
-    page.goto("/verify")
-    hashes = page.evaluate(
-        "async (texts) => texts.map((await import('/static/js/common/secrets.js')).sha256)", texts
-    )
-    assert hashes == [hashlib.sha256(text.encode()).hexdigest() for text in texts]
+def test_the_makers_pages_follow_a_ticket_to_its_end(page, api):
+    link = make_ticket(page, stat_block="IQ 1d2")
+    path, nonce = link.removeprefix(f"{api.url}/ticket/").split("#nonce=")
+    character = api.post(f"/v1/tickets/{path}/roll", {"nonce": nonce})
+    page.reload()
+    expect(page.locator("#tickets .tag")).to_have_text("rolled")
+    expect(page.get_by_label("Link for the player")).to_have_count(0)
+
+    page.locator("#tickets a").click()
+    expect(page.locator(".offer")).to_contain_text("It has not been taken.")
+    second = "Perception" if len(character["result"]["compensation"]["low"]) > 1 else None
+    api.compensate(character, to="IQ", second=second, gm_approved=True)
+    expect(page.locator(".gain")).to_be_visible()
+
+
+def test_an_expired_ticket_is_not_listed_as_good(page):
+    def make_it_brief(route):
+        route.continue_(post_data=route.request.post_data_json | {"expires_in": 1})
+
+    page.route("**/v1/tickets", make_it_brief)
+    ticket = make_ticket(page, notation="1d6").partition("/ticket/")[2][:32]
+    eventually(lambda: page.request.get(f"/v1/tickets/{ticket}").json()["status"] == "expired")
+    page.reload()
+
+    expect(page.locator("#tickets .tag")).to_have_text("expired")
+    expect(page.locator("#tickets")).not_to_contain_text("good until")
+
+
+def test_a_double_click_makes_one_ticket(page):
+    page.goto("/gm")
+    slow_double_click(button(page, "Make ticket"), page.locator("#tickets li"))
+
+    expect(form(page, "New ticket")).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator("#tickets li")).to_have_count(1)
+
+
+def test_compensation_is_taken_although_the_answer_to_the_roll_was_lost(page, api):
+    page.goto(f"/ticket/{issue(api, {'attributes': ALWAYS_LOW})['id']}#nonce=nonce")
+    lose_replies(page, "**/roll")
+    press(page, "Roll this ticket")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.unroute_all(behavior="wait")
+    page.reload()
+
+    expect(button(page, "Take compensation")).to_be_visible()

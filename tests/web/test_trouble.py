@@ -7,12 +7,16 @@ from tests.web.steps import (
     Table,
     agree,
     button,
+    clipboard,
     entry,
     fill_in,
     form,
+    latest,
+    lose_replies,
     marks,
     paste,
     press,
+    roll_character,
     roll_dice,
     shown_id,
     verdict,
@@ -22,22 +26,70 @@ API_KEY = "a-key-for-the-tests"
 
 
 def test_a_roll_whose_replies_are_lost_is_made_once(page):
-    made = []
-
-    def lose_reply(route):
-        made.append(route.fetch().json()["id"])
-        route.abort()
-
-    page.route("**/v1/rolls", lose_reply)
+    answers = lose_replies(page, "**/v1/rolls")
     page.goto("/")
     roll_dice(page, "1d20")
     expect(page.get_by_role("alert")).to_contain_text("The service cannot be reached.")
 
     page.unroute("**/v1/rolls")
     roll_dice(page, "1d20")
+    made = [answer["id"] for answer in answers]
     assert made == [shown_id(page)] * 3
+    expect(marks(page)).to_contain_text("Asked for earlier.")
     roll_dice(page, "1d20")
     assert shown_id(page) not in made
+
+
+def test_minutes_after_a_lost_reply_the_same_notation_is_a_new_roll(page):
+    answers = lose_replies(page, "**/v1/rolls")
+    page.goto("/")
+    roll_dice(page, "1d20")
+    page.unroute("**/v1/rolls")
+    page.evaluate("() => { const later = Date.now() + 300_000; Date.now = () => later; }")
+    roll_dice(page, "1d20")
+
+    assert shown_id(page) != answers[0]["id"]
+    expect(page.locator("#rolls li")).to_have_count(2)
+
+
+def test_at_a_table_a_lost_roll_is_in_the_log_and_the_next_is_new(page, api):
+    table = Table(api)
+    table.seat(page, table.add("Fighter"))
+    answers = lose_replies(page, "**/v1/rolls")
+    roll_dice(page, "1d20")
+    expect(page.get_by_role("alert")).to_contain_text("it will appear in the log")
+    expect(latest(page)).to_have_text(f"Total: {answers[0]['result']['total']}")
+
+    page.unroute("**/v1/rolls")
+    roll_dice(page, "1d20")
+    expect(page.locator(".entry")).to_have_count(2)
+
+
+def test_compensation_is_taken_although_the_answer_to_a_scrap_was_lost(page):
+    page.goto("/")
+    roll_character(page, stat_block="IQ 1d2")
+    lose_replies(page, "**/v1/characters")
+    press(page, "Scrap and roll again")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.unroute("**/v1/characters")
+    page.reload()
+
+    expect(marks(page)).to_contain_text("Attempt 2.")
+    expect(button(page, "Take compensation")).to_be_visible()
+
+
+def test_the_game_master_gets_in_although_the_answer_with_their_new_link_was_lost(page, api):
+    table = Table(api)
+    table.seat(page, table.gm)
+    lose_replies(page, "**/gm/token")
+    press(page, "Replace my link")
+    agree(page, "Replace link")
+    expect(page.locator("#stage")).to_contain_text("the new one has not arrived")
+    table.gm.get(f"/v1/tables/{table.id}", 403)
+
+    page.unroute_all(behavior="wait")
+    press(page, "Try again")
+    expect(page.locator("#connection")).to_have_text("Live")
 
 
 def test_on_a_slow_line_nothing_is_sent_or_lost_before_the_script_comes(page):
@@ -61,6 +113,27 @@ def test_a_roll_that_cannot_be_checked_is_not_called_genuine(page, api):
     page.unroute("**/v1/receipts/verify")
     press(page, "Check again")
     expect(verdict(page)).to_have_text("Genuine")
+
+
+def test_warnings_stay_on_the_sheet_and_in_chat_when_nothing_else_is_answered(visitor, api):
+    page = visitor(permissions=["clipboard-read"])
+    first = api.character(seed="1", stat_block="PS 9d6 (at most 30)", options={"extra_die": False})
+    api.character(replaces=first["id"], owner_token=first["owner_token"])
+    page.goto(f"/r/{first['id']}")
+    press(page, "Copy for chat")
+    assert clipboard(page).startswith(
+        "(Superseded; Seeded; Changed options; Racial dice; Not applied) "
+    )
+
+    for pattern in ("**/v1/receipts/verify", "**/v1/rulesets"):
+        page.route(pattern, lambda route: route.fulfill(status=429, headers={"Retry-After": "60"}))
+    page.reload()
+    expect(verdict(page)).to_have_text("Not checked")
+    press(page, "Copy for chat")
+    for warning in ("Superseded", "Seeded", "Options not checked", "Racial dice", "Not applied"):
+        expect(marks(page)).to_contain_text(warning)
+        assert warning in clipboard(page)
+    assert clipboard(page).startswith("(Not checked; ")
 
 
 def test_a_service_that_wants_a_key_asks_once_and_a_limit_is_explained(visitor, tmp_path):
@@ -88,6 +161,10 @@ def test_a_service_that_wants_a_key_asks_once_and_a_limit_is_explained(visitor, 
         roll_dice(page, "1d10")
         expect(page.get_by_role("alert")).to_contain_text("Too many requests")
         expect(page.get_by_role("alert")).to_contain_text("Try again in")
+        for _ in range(30):
+            service.api.send("GET", "/v1/rulesets")
+        assert page.goto("/r/" + "0" * 32).status == 429
+        expect(page.get_by_role("heading", name="Too many requests")).to_be_visible()
 
 
 def test_outages_are_explained_and_the_log_catches_up_after_them(visitor, tmp_path):

@@ -7,8 +7,6 @@ from rollseal.web import preview
 
 # Names the app's extension that finds a stored roll by its id, as a caller with no token would.
 LOOK_UP = "rollseal.look_up"
-# Names the one that counts a request against its caller's rate limit.
-CHARGE = "rollseal.charge"
 
 routes = Blueprint(
     "pages",

@@ -7,10 +7,12 @@ from typing import Protocol
 from msgspec import Struct
 
 from rollseal.dice.chat import as_plain_text
+from rollseal.errors import SignatureError
 from rollseal.receipts.claims import Claims, CompensationClaims, RollClaims
 from rollseal.receipts.jws import RECEIPTS
+from rollseal.receipts.replay import check_result
 from rollseal.rules.builtin import find_ruleset
-from rollseal.rules.options import Options, complete
+from rollseal.rules.options import changed_options
 from rollseal.rules.orders import reorder_character
 from rollseal.rules.requests import CharacterRequest
 
@@ -35,6 +37,7 @@ TABLE = Preview("A seat at a table", "Roll at this table, and follow its log.")
 TICKET = Preview("A ticket for one roll", "See what is to be rolled, then roll it once.")
 MEMBERS_ONLY = Preview("A roll at a table", "Only the table's members can see this roll.")
 NO_SUCH_ROLL = Preview("No such roll", "The link is incomplete, or the roll has expired.")
+DOES_NOT_REPLAY = Preview("A roll", "This service cannot vouch for its result.")
 STORE_DOWN = Preview("A roll", "This roll cannot be looked up just now.")
 
 
@@ -50,8 +53,13 @@ def of_error(status: int, detail: str) -> Preview:
 
 def of_roll(roll: StoredRoll) -> Preview:
     """Warnings come first, so that no long text of the caller's can push them out of sight."""
-    claims = RECEIPTS.trusted(roll.receipt)
+    try:
+        claims, checked = check_result(roll.receipt, RECEIPTS.trusted(roll.receipt))
+    except SignatureError:
+        return DOES_NOT_REPLAY
     title, description = _outcome(claims)
+    if checked == "dice":
+        title = f"Total not checked: {title}"
     if roll.superseded_by:
         title = f"Superseded: {title}"
     if claims.origin == "caller":
@@ -63,7 +71,8 @@ def of_roll(roll: StoredRoll) -> Preview:
 def _outcome(claims: Claims) -> tuple[str, str]:
     if isinstance(claims, RollClaims):
         # The result's text starts with the notation, made safe for chat.
-        return f"Rolled {claims.result.total}", claims.result.text
+        totals = (f"{round(part.total, 6)}" for part in claims.result.parts or [claims.result])
+        return f"Rolled {' · '.join(totals)}", claims.result.text
     compensated = isinstance(claims, CompensationClaims)
     request = claims.request.character if isinstance(claims, CompensationClaims) else claims.request
     notes = [*_departures(request), f"attempt {claims.attempt}", *["compensated"] * compensated]
@@ -78,7 +87,7 @@ def _outcome(claims: Claims) -> tuple[str, str]:
 def _departures(request: CharacterRequest) -> Iterator[str]:
     if not isinstance(request.ruleset, str):
         return
-    if request.options != complete(Options(), find_ruleset(request.ruleset)):
+    if changed_options(request.options, find_ruleset(request.ruleset, request.version)):
         yield "changed options"
     if not reorder_character(request).sheet.is_human:
         yield "racial dice"

@@ -1,9 +1,41 @@
 // Runs what a form or a button asks for, one at a time, and shows what went wrong beside it.
 
-import { Problem } from "./api.js";
-import { el, fill, newId, notice } from "./dom.js";
+import { Problem } from "/client/rollseal.js";
+import { byId, el, fill, newId, notice } from "./dom.js";
+import { messageOf } from "./messages.js";
+import { ignoreRepeatedPresses } from "./presses.js";
 
 const EXCERPT = 24;
+
+/** Every page starts here. No error leaves it silent, wherever it comes from. */
+export function start(stage, heading, work) {
+  ignoreRepeatedPresses();
+  addEventListener("error", ({ error }) => error && warn(messageOf(error)));
+  addEventListener("unhandledrejection", ({ reason }) => warn(messageOf(reason)));
+  return load(stage, heading, work);
+}
+
+/** Fills `stage` by `work`, or says why it cannot. */
+async function load(stage, heading, work) {
+  try {
+    await work();
+  } catch (problem) {
+    if (!(problem instanceof Problem)) throw problem;
+    const again = problem.mayPass ? [action("Try again", () => location.reload())] : [];
+    fill(stage, notice(heading, messageOf(problem), ...again));
+  }
+}
+
+/** Stays at the top of the page until it is dismissed, or `button` takes it away. */
+export function warn(text, button) {
+  const dismiss = el("button", { type: "button", onclick: () => warning.remove() }, "Dismiss");
+  const buttons = el("div.buttons.small", button, dismiss);
+  const warning = el("div.problem", { role: "alert" }, el("p", text), buttons);
+  const trouble = byId("trouble");
+  [...trouble.children].find(({ textContent }) => textContent === warning.textContent)?.remove();
+  trouble.append(warning);
+  return warning;
+}
 
 /** A form that is on screen before its script comes has its buttons disabled until now. */
 export function onSubmit(form, work) {
@@ -24,29 +56,22 @@ export const action = (label, work) => onClick(el("button", { type: "button" }, 
 
 // A disabled button would lose the keyboard's focus, so the place is only marked as busy.
 async function run(place, work) {
-  if (place.ariaBusy === "true") return;
+  if (place.closest("[aria-busy=true]")) return;
   place.ariaBusy = "true";
   clearProblem(place);
   try {
     await work();
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
-    showProblem(place, problem);
+    if (place.getClientRects().length && !isUnfair(problem)) showProblem(place, problem);
+    else warn(messageOf(problem));
   } finally {
     place.ariaBusy = null;
   }
 }
 
-/** Fills `stage` by `work`, or says why it cannot. */
-export async function load(stage, heading, work) {
-  try {
-    await work();
-  } catch (problem) {
-    if (!(problem instanceof Problem)) throw problem;
-    const again = problem.mayPass ? [action("Try again", () => location.reload())] : [];
-    fill(stage, notice(heading, problem.message, ...again));
-  }
-}
+/** The service was caught cheating, which the next roll must not wipe from the screen. */
+const isUnfair = ({ type }) => type === "urn:rollseal:unfair";
 
 function clearProblem(place) {
   place.querySelector(".problem")?.remove();
@@ -56,10 +81,13 @@ function clearProblem(place) {
   }
 }
 
-function showProblem(place, { message, field, position }) {
-  const detail = message.replace("Send `dialect` to choose.", "Choose a dialect to settle it.");
-  const alert = el("div.problem", { role: "alert", id: newId() }, el("p", detail));
-  const control = field && place.querySelector(`[name="${CSS.escape(field.split(".").pop())}"]`);
+function showProblem(place, problem) {
+  const { field, position } = problem;
+  const alert = el("div.problem", { role: "alert", id: newId() }, el("p", messageOf(problem)));
+  const names = field ? [field, field.split(".").pop()] : [];
+  const control = names
+    .map((name) => place.querySelector(`[name="${CSS.escape(name)}"]`))
+    .find(Boolean);
   if (!control || control.closest("[hidden]")) return place.append(alert);
 
   control.closest("details")?.setAttribute("open", "");
@@ -67,7 +95,7 @@ function showProblem(place, { message, field, position }) {
   control.setAttribute("aria-errormessage", alert.id);
   control.closest(".field, label").after(alert);
   control.focus();
-  if (position !== undefined) alert.prepend(pointAt(control, position));
+  if (Number.isInteger(position)) alert.prepend(pointAt(control, position));
 }
 
 /** Puts the caret at the fault and quotes it. The API counts characters, not UTF-16 units. */

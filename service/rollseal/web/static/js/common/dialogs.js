@@ -3,13 +3,13 @@
 import { el, field, newId } from "./dom.js";
 
 /** Whether the user agreed. */
-function ask(heading, content, agreeButton) {
+function ask(heading, content, agreeButton, closing = "Cancel") {
   const id = newId();
   const agree = (event) => {
     event.preventDefault();
     dialog.close("agreed");
   };
-  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, closing);
   const form = el("form", { onsubmit: agree }, el("h2", { id }, heading), content);
   form.append(el("div.buttons", cancel, agreeButton));
   const dialog = el("dialog.card", { "aria-labelledby": id }, form);
@@ -22,6 +22,8 @@ function ask(heading, content, agreeButton) {
     });
   });
 }
+
+export const inform = (heading, content) => ask(heading, content, null, "Close");
 
 export const confirmed = (question, consequence, deed) =>
   ask(

@@ -2,13 +2,13 @@
 
 /** `el("p.hint", {id: "x"}, "text", child)`. Attributes are optional; `on…` ones are listeners. */
 export function el(selector, ...content) {
-  const [tag, ...classes] = selector.split(".");
-  return build(document.createElement(tag), classes, content);
+  const [name, ...classes] = selector.split(".");
+  return build(document.createElement(name), classes, content);
 }
 
 export function svg(selector, ...content) {
-  const [tag, ...classes] = selector.split(".");
-  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, content);
+  const [name, ...classes] = selector.split(".");
+  return build(document.createElementNS("http://www.w3.org/2000/svg", name), classes, content);
 }
 
 function build(element, classes, content) {
@@ -31,21 +31,14 @@ const isGiven = (value) => value !== null && value !== undefined && value !== fa
 
 export const byId = (id) => document.getElementById(id);
 
-/** The id in the page's address, ready to go into a path. */
-export const pageId = () => encodeURIComponent(byId("main").dataset.id);
-
-/** Tokens and nonces come in the fragment, which a browser sends to no server. */
-export const fromFragment = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
-
-/** A link that differs from this page only in its fragment does not load it anew by itself. */
-export function reloadOnNew(name) {
-  addEventListener("hashchange", () => fromFragment(name) && location.reload());
-}
+export const partOf = (form, name) => form.querySelector(`[data-part=${name}]`);
 
 let lastId = 0;
 export const newId = () => `element-${++lastId}`;
 
 export const unseen = (text) => el("span.unseen", text);
+
+export const tag = (text, tone = "plain") => el(`span.tag.${tone}`, text);
 
 export function field(label, control) {
   control.id = newId();
@@ -64,7 +57,13 @@ export function focusOn(view) {
 
 export function bringIntoView(element) {
   const { top } = element.getBoundingClientRect();
-  if (top < 0 || top > innerHeight * 0.6) element.scrollIntoView();
+  const covered = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+  if (top < covered - 1 || top > innerHeight * 0.6) element.scrollIntoView();
+}
+
+/** Calls `work` whenever the user comes back to this tab. */
+export function onReturn(work) {
+  addEventListener("visibilitychange", () => document.hidden || work());
 }
 
 export const title = (...text) => el("h2", { tabindex: -1 }, text);

@@ -32,18 +32,26 @@ const slot = (area, name) => ({
 function shelf(name, most) {
   const { get, set } = slot("localStorage", name);
   const all = () => get() ?? [];
+  const find = (id) => all().find((item) => item.id === id);
+  const keep = (item) => set([item, ...all().filter(({ id }) => id !== item.id)].slice(0, most));
+  const update = (item) => set(all().map((each) => (each.id === item.id ? item : each)));
   return {
     all,
-    find: (id) => all().find((item) => item.id === id),
-    keep: (item) => set([item, ...all().filter(({ id }) => id !== item.id)].slice(0, most)),
+    find,
+    keep,
+    keepInPlace: (item) => (find(item.id) ? update(item) : keep(item)),
     drop: (unwanted) => set(all().filter((item) => !unwanted(item))),
   };
 }
 
 export const apiKey = slot("localStorage", "api-key");
 export const ownerTokens = shelf("owner-tokens", 1000);
+export const pastCharacters = shelf("characters", 300);
+export const pastDice = shelf("dice", 500);
 export const recentRolls = shelf("recent-rolls", 8);
+export const notationsAt = (place) => shelf(`notations.${place}`, 12);
 export const seats = shelf("seats", 500);
 export const tickets = shelf("tickets", 50);
 export const rollOfThisTab = slot("sessionStorage", "roll");
 export const seatOfThisTab = slot("sessionStorage", "seat");
+export const draftOf = (form) => slot("sessionStorage", `draft.${form}`);

@@ -1,11 +1,9 @@
 // Reads the shared fields of templates/fields.html into request bodies.
 
-import { el, fill } from "./dom.js";
-import { dataOf, takesRace, titleOf, usualOptions } from "./rules.js";
+import { el, fill, partOf } from "./dom.js";
+import { rulesOf } from "./rules.js";
 
-const SWITCHES = ["extra_die", "reroll_ones", "bonus_dice", "compensation"];
-
-const unlessBlank = (control) => (control?.value.trim() ? control.value : undefined);
+export const unlessBlank = (control) => (control?.value.trim() ? control.value : undefined);
 
 /** The notation goes as it was typed, so that an error's position fits it. */
 export const diceIn = ({ elements }) => ({
@@ -19,36 +17,38 @@ export function labelsIn({ elements }) {
 }
 
 /** Brings a form's rule fields to life, less what a table has locked. Gives their reader. */
-export function rulesIn(form, known, locks = {}) {
+export function rulesIn(form, builtIn, locks = () => ({})) {
   const { elements } = form;
-  const part = (name) => form.querySelector(`[data-part=${name}]`);
-  const chosen = () => dataOf(locks.ruleset ?? elements.ruleset.value, known);
+  const part = (name) => partOf(form, name);
+  const chosen = () => rulesOf(locks().ruleset ?? elements.ruleset.value);
+  const switches = () => chosen().options.filter(({ choices }) => choices.length === 2);
 
   function showChosen() {
-    const rules = chosen();
-    const usual = usualOptions(rules);
-    part("description").textContent = rules.description;
-    part("ruleset").hidden = Boolean(locks.ruleset);
-    part("race").hidden = !takesRace(rules) || Boolean(locks.attributes);
-    part("options").hidden = !takesRace(rules) || Boolean(locks.options);
-    for (const name of SWITCHES) elements[name].checked = usual[name];
-    elements.low_basis.checked = usual.low_basis === "dice";
+    const { data, takes_race: takesRace, defaults } = chosen();
+    const checkbox = ({ name, label, choices: [, on] }) =>
+      el(
+        "label.check",
+        el("input", { type: "checkbox", name, checked: defaults[name] === on.value }),
+        label,
+      );
+    part("description").textContent = data.description;
+    part("ruleset").hidden = Boolean(locks().ruleset);
+    part("race").hidden = !takesRace || Boolean(locks().attributes);
+    part("options").hidden = !switches().length || Boolean(locks().options);
+    fill(part("switches"), switches().map(checkbox));
   }
 
-  const options = () => ({
-    ...Object.fromEntries(SWITCHES.map((name) => [name, elements[name].checked])),
-    low_basis: elements.low_basis.checked ? "dice" : "score",
-  });
+  const setting = ({ name, choices }) => [name, choices[Number(elements[name].checked)].value];
 
   fill(
     elements.ruleset,
-    known.map(({ name }) => el("option", { value: name }, titleOf(name))),
+    builtIn.map(({ name, title }) => el("option", { value: name }, title)),
   );
   elements.ruleset.addEventListener("change", showChosen);
   showChosen();
   return () => ({
     ruleset: part("ruleset").hidden ? undefined : elements.ruleset.value,
     stat_block: part("race").hidden ? undefined : unlessBlank(elements.stat_block),
-    options: part("options").hidden ? undefined : options(),
+    options: part("options").hidden ? undefined : Object.fromEntries(switches().map(setting)),
   });
 }

@@ -1,61 +1,57 @@
-// The built-in rule sets, and how a request departs from them.
+// The rule sets as the API describes them, and how a request departs from them.
 
-import { get } from "./api.js";
+import { get, remembered } from "./api.js";
 
-const TITLES = new Map([
-  ["palladium", "Palladium, house rules"],
-  ["palladium-book", "Palladium, by the book"],
-  ["utaemia", "Guardians of Utaemia"],
-  ["dnd-4d6", "D&D, best three of 4d6"],
-  ["dnd-3d6", "D&D, 3d6 in order"],
-]);
-
-const OPTION_WORDS = {
-  extra_die: (on) => (on ? "an extra die" : "no extra die"),
-  reroll_ones: (on) => (on ? "1s are rerolled" : "1s are not rerolled"),
-  bonus_dice: (on) => (on ? "bonus dice" : "no bonus dice"),
-  compensation: (on) => (on ? "compensation" : "no compensation"),
-  low_basis: (basis) => `“low” is judged ${basis === "dice" ? "before" : "after"} the static bonus`,
-  extra_points_chart: () => "the caller’s own chart of extra points",
-};
-
-let builtIn;
-
-export async function rulesets() {
-  builtIn ??= (await get("/v1/rulesets")).rulesets;
-  return builtIn;
-}
+const known = new Map(); // each is the API's guide to a rule set, with the rule set as `data`
+let loading;
 
 export const isOwn = (ruleset) => typeof ruleset !== "string";
 
-/** A caller's own rule set may copy a built-in name, so its name is never its title. */
-export const titleOf = (ruleset) =>
-  isOwn(ruleset) ? "The caller’s own rules" : (TITLES.get(ruleset) ?? ruleset);
+const keyOf = (ruleset) => JSON.stringify(ruleset);
 
-export const dataOf = (ruleset, known) =>
-  isOwn(ruleset) ? ruleset : known.find(({ name }) => name === ruleset);
-
-export const takesRace = (rules) => rules.method.type === "pool";
-
-export function usualOptions({ method, compensation }) {
-  return {
-    extra_die: Boolean(method.extra_die),
-    reroll_ones: Boolean(method.reroll_ones),
-    bonus_dice: Boolean(method.bonus_dice?.length),
-    compensation: Boolean(compensation),
-    low_basis: compensation?.low_basis ?? "score",
-  };
+/** Gives the built-in ones. */
+export function loadRules() {
+  loading ??= get("/v1/rulesets").then(
+    ({ rulesets, guides }) => {
+      const all = guides.map((guide, index) => ({ ...guide, data: rulesets[index] }));
+      for (const rules of all) known.set(keyOf(rules.name), rules);
+      return all;
+    },
+    (problem) => {
+      loading = null;
+      throw problem;
+    },
+  );
+  return loading;
 }
 
-export function changedOptions(options, rules) {
-  const usual = usualOptions(rules);
-  return Object.entries(options)
-    .filter(([name, value]) => value !== null && value !== usual[name])
-    .map(([name, value]) => OPTION_WORDS[name]?.(value) ?? name);
+/** After this, `rulesOf` knows `ruleset`, which may be a caller's own. */
+export async function learnRules(ruleset) {
+  await loadRules();
+  if (ruleset && isOwn(ruleset)) {
+    known.set(keyOf(ruleset), { ...(await remembered("/v1/options", { ruleset })), data: ruleset });
+  }
+}
+
+export const rulesOf = (ruleset) => known.get(keyOf(ruleset));
+
+/** A caller's own rule set may copy a built-in name, so its name is never its title. */
+export const titleOf = (ruleset) =>
+  isOwn(ruleset) ? "The caller’s own rules" : (rulesOf(ruleset)?.title ?? ruleset);
+
+export const characterRequestOf = ({ request }) => request.character ?? request;
+
+/** An option that an older request lacks has today's default. */
+export function changedOptions(chosen, { options, defaults }) {
+  return options.flatMap(({ name, label, choices }) => {
+    const value = chosen[name] ?? defaults[name];
+    if (JSON.stringify(value) === JSON.stringify(defaults[name])) return [];
+    return choices.find((choice) => choice.value === value)?.text ?? label;
+  });
 }
 
 export function racialDice(attributes, rules) {
   return Object.entries(attributes)
-    .filter(([, dice]) => dice !== rules.method.dice)
+    .filter(([, dice]) => dice !== rules?.data.method.dice)
     .map(([name, dice]) => `${name} ${dice ?? "none"}`);
 }

@@ -1,10 +1,11 @@
-// Getting things out of the page: by the clipboard, or as a file.
+// Getting things out of the page: by the clipboard, as a QR code or as a file.
 
+import { Problem } from "/client/rollseal.js";
 import { action } from "./actions.js";
-import { Problem } from "./api.js";
-import { announce, el, field } from "./dom.js";
-
-export const linkTo = (path) => new URL(path, location.origin).href;
+import { remembered } from "./api.js";
+import { inform } from "./dialogs.js";
+import { announce, el, field, svg } from "./dom.js";
+import { linkTo } from "./links.js";
 
 export function copyButton(label, text) {
   const button = action(label, () => {
@@ -37,7 +38,19 @@ function copy(text) {
 export function linkBox(label, path) {
   const link = linkTo(path);
   const input = el("input", { readonly: true, value: link, onfocus: () => input.select() });
-  return el("div.inline.link-box", field(label, input), copyButton("Copy", link));
+  const buttons = [copyButton("Copy", link), action("QR code", () => showQrCode(link))];
+  return el("div.inline.link-box", field(label, input), buttons);
+}
+
+export async function showQrCode(link) {
+  const rows = await remembered("/page/qr", { link });
+  const size = rows.length;
+  const strokes = (row, y) =>
+    [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y + 0.5}h${run[0].length}`);
+  const path = rows.flatMap(strokes).join("");
+  const attributes = { viewBox: `0 0 ${size} ${size}`, role: "img", "aria-label": "QR code" };
+  const code = svg("svg.qr", attributes, svg("path", { d: path }));
+  await inform("Scan it with a phone’s camera", code);
 }
 
 export function download(name, blob) {

@@ -7,6 +7,12 @@ export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 export const figure = (number) =>
   number.toLocaleString("en", { maximumFractionDigits: Math.abs(number) < 0.1 ? 6 : 2 });
 
+/** A total. One that had to be rounded says so, since 14.999 does not reach 15. */
+export function amount(number) {
+  const shown = figure(number).replaceAll(",", "");
+  return Number(shown) === number ? shown : `≈${shown}`;
+}
+
 /** Never rounds a mere chance to 0% or to 100%. */
 export function percent(probability) {
   if (probability > 0 && probability < 1e-6) return "under 0.0001%";
@@ -22,6 +28,15 @@ export const ordinal = (number) => number + SUFFIXES[ORDINALS.select(number)];
 
 export const dateAndTime = (seconds) =>
   new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+const timeOfDay = (seconds) =>
+  new Date(seconds * 1000).toLocaleTimeString([], { timeStyle: "short" });
+
+/** The date is left out for today. */
+export const when = (seconds) =>
+  new Date(seconds * 1000).toDateString() === new Date().toDateString()
+    ? timeOfDay(seconds)
+    : dateAndTime(seconds);
 
 export const shorten = (text, most) =>
   [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;

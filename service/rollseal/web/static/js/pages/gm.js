@@ -1,62 +1,94 @@
-import { action, load, onSubmit } from "../common/actions.js";
-import { Problem, remove, store } from "../common/api.js";
+import { Problem, newSecret, sha256 } from "/client/rollseal.js";
+import { action, onClick, onSubmit, start } from "../common/actions.js";
+import { get, remove } from "../common/api.js";
 import { confirmed } from "../common/dialogs.js";
-import { byId, el, fill, unseen } from "../common/dom.js";
+import { byId, el, fill, onReturn, partOf, tag, unseen } from "../common/dom.js";
+import { linkTo, seatPath, ticketPath } from "../common/links.js";
 import { seats, tickets } from "../common/memory.js";
 import { diceIn, labelsIn, rulesIn } from "../common/requests.js";
-import { rulesets } from "../common/rules.js";
-import { newSecret, sha256 } from "../common/secrets.js";
-import { linkBox } from "../common/sharing.js";
-import { dateAndTime, shorten } from "../common/words.js";
-import { statBlockReading } from "../roll/sheet.js";
-import { nameOf } from "../roll/view.js";
-import { isGameMaster, seatPath } from "../table/seats.js";
+import { loadRules, rulesOf } from "../common/rules.js";
+import { copyButton, linkBox } from "../common/sharing.js";
+import { dateAndTime } from "../common/words.js";
+import { resume, store } from "../play/answers.js";
+import { Variables } from "../play/variables.js";
+import { acceptsReadings, raceFields } from "../table/races.js";
+import { isGameMaster } from "../table/seats.js";
 
 function nowAndOnChange(form, arrange) {
   arrange();
   form.addEventListener("change", arrange);
 }
 
-/** Players will see only the dice, so this is the one chance to notice what was left out. */
-async function acceptsReading({ reading }) {
-  if (!reading?.not_applied.length) return true;
-  const shown = el("div", statBlockReading(reading));
-  return confirmed("Some of the stat block is not applied", shown, "Go on without it");
+/** Gives the reader of the races that players may choose from, if there are any. */
+function offerRaces(form) {
+  const races = new Set();
+  const changed = () => form.dispatchEvent(new Event("change"));
+  onClick(byId("offer-race"), () => {
+    const race = raceFields();
+    const drop = action("Take this race out", () => {
+      races.delete(race);
+      race.element.remove();
+      changed();
+    });
+    race.element.append(el("div.buttons.small", drop));
+    races.add(race);
+    partOf(form, "races").append(race.element);
+    race.element.querySelector("input").focus();
+    changed();
+  });
+  return () => {
+    for (const race of races) race.nameAs(`races.${race.name()}.`);
+    const named = new Map([...races].map((race) => [race.name(), race.dice()]));
+    if (named.size < races.size) throw new Problem("Two races have the same name.");
+    return named.size ? Object.fromEntries(named) : undefined;
+  };
 }
 
 function offerTable(form, readRules) {
-  const { name, max_attempts, lock_rules, lock_race, locks } = form.elements;
+  const { max_attempts, lock_rules, lock_race, locks, ruleset, stat_block } = form.elements;
+  const readRaces = offerRaces(form);
+  const takesRace = () => rulesOf(ruleset.value).takes_race;
   nowAndOnChange(form, () => {
-    locks.hidden = !lock_rules.checked;
-    lock_race.closest("label").hidden = form.querySelector("[data-part=race]").hidden;
+    const hasChoice = partOf(form, "races").hasChildNodes();
+    locks.hidden = locks.disabled = !lock_rules.checked;
+    partOf(form, "race-locks").hidden = partOf(form, "race-locks").disabled = !takesRace();
+    partOf(form, "race").hidden = lock_race.closest("label").hidden = hasChoice || !takesRace();
+    fill(byId("offer-race"), hasChoice ? "Add another race" : "Offer a choice of races");
   });
-  form.elements.stat_block.addEventListener("input", () => (lock_race.checked = true));
+  stat_block.addEventListener("input", () => (lock_race.checked = true));
 
-  async function readLocks() {
-    const rules = (await readRules)();
+  function readLocks() {
+    const rules = readRules();
     if (rules.stat_block && !lock_race.checked) {
       throw new Problem("Lock this race, or take it out to leave the race free.", {
         field: "lock_race",
       });
     }
-    const humansOnly = lock_race.checked && rules.options && !rules.stat_block;
+    const races = takesRace() ? readRaces() : undefined;
+    const humansOnly = lock_race.checked && takesRace() && !rules.stat_block && !races;
     // A rule set with no switches on this page may still take options through the API.
-    return { ...rules, options: rules.options ?? {}, attributes: humansOnly ? {} : undefined };
+    const options = rules.options ?? {};
+    return { ...rules, options, races, attributes: humansOnly ? {} : undefined };
   }
 
   onSubmit(form, async () => {
-    const body = { name: name.value, max_attempts: max_attempts.valueAsNumber || undefined };
     const table = await store("/v1/tables", {
-      ...body,
-      ...(lock_rules.checked && (await readLocks())),
+      name: byId("table-name").value,
+      max_attempts: max_attempts.valueAsNumber || undefined,
+      ...(lock_rules.checked && readLocks()),
     });
-    if (await acceptsReading(table)) location.assign(seatPath(table.id, table.gm_token));
-    else await remove(`/v1/tables/${table.id}`, table.gm_token);
+    const races = Object.values(table.locks.races ?? {});
+    if (await acceptsReadings([table, ...races].map(({ reading }) => reading))) {
+      return location.assign(seatPath(table.id, table.gm_token));
+    }
+    await remove(`/v1/tables/${table.id}`, table.gm_token);
+    seats.drop((seat) => seat.table === table.id);
   });
 }
 
 function offerTicket(form, readRules) {
   const { kind, character, dice, expires_in } = form.elements;
+  const variables = new Variables(form);
   nowAndOnChange(form, () => {
     dice.hidden = dice.disabled = kind.value !== "dice";
     character.hidden = !dice.hidden;
@@ -64,29 +96,52 @@ function offerTicket(form, readRules) {
 
   let nonce = newSecret(); // it lasts until it is used, so that a retry is the same request
   onSubmit(form, async () => {
-    const ticket = await store("/v1/tickets", {
-      request: kind.value === "dice" ? diceIn(form) : (await readRules)(),
+    const unseenField = kind.value === "dice" && (await variables.ask());
+    if (unseenField) return unseenField.focus();
+    const body = {
+      request: dice.hidden ? readRules() : { ...diceIn(form), variables: variables.values },
       nonce_hash: sha256(nonce),
       context: labelsIn(form).context,
       expires_in: Number(expires_in.value),
-    });
-    if (!(await acceptsReading(ticket))) return;
-    const name = shorten([ticket.context.note, nameOf(ticket)].filter(Boolean).join(": "), 120);
-    const { id, commitment, expires } = ticket;
-    tickets.keep({ id, commitment, expires, nonce, name });
+    };
+    const ticket = await store("/v1/tickets", body, undefined, nonce);
     nonce = newSecret();
-    list("tickets", tickets.all().map(ticketRow)).querySelector("input").focus();
+    if (!(await acceptsReadings([ticket.reading])))
+      return tickets.drop(({ id }) => id === ticket.id);
+    listTickets().querySelector("input").focus();
   });
 }
 
-function ticketRow({ id, nonce, name, expires }) {
+const listTickets = () => list("tickets", tickets.all().map(ticketRow));
+
+function ticketRow({ id, nonce, name, expires, status = "open" }) {
+  const isOpen = status === "open";
+  const until = isOpen ? `, good until ${dateAndTime(expires)}` : "";
   return el(
     "li",
-    el("a", { href: `/ticket/${id}` }, name),
-    el("p.hint", `Ticket ${id.slice(0, 8)}, good until ${dateAndTime(expires)}`),
-    linkBox("Link for the player", `/ticket/${id}#nonce=${nonce}`),
+    el(
+      "div.spread",
+      el("a", { href: `/ticket/${id}` }, name),
+      !isOpen && tag(status, status === "rolled" ? "good" : "warning"),
+    ),
+    el("p.hint", `Ticket ${id.slice(0, 8)}${until}`),
+    isOpen && linkBox("Link for the player", ticketPath(id, nonce)),
   );
 }
+
+/** Only an open ticket can change. One that the service no longer has is long expired. */
+async function updateTickets() {
+  for (const kept of tickets.all().filter(({ status = "open" }) => status === "open")) {
+    const { status } = await get(`/v1/tickets/${kept.id}`).catch((problem) => ({
+      status: problem.status === 404 ? "expired" : "open",
+    }));
+    if (status === "open") continue;
+    tickets.keepInPlace({ ...kept, status });
+    listTickets();
+  }
+}
+
+const listSeats = () => list("seats", seats.all().map(seatRow));
 
 function seatRow(seat) {
   const link = el("a", { href: seatPath(seat.table, seat.token) }, seat.tableName);
@@ -96,10 +151,14 @@ function seatRow(seat) {
 }
 
 async function forget(seat) {
-  const consequence = "The table stays, but this browser will need your link to open it again.";
+  const warning = isGameMaster(seat)
+    ? "This may be your only key to it. Without a copy of your link, nobody can run the table again."
+    : "The table stays, but this browser will need your link to open it again.";
+  const copy = copyButton("Copy my link", linkTo(seatPath(seat.table, seat.token)));
+  const consequence = el("div.stack", el("p", warning), el("p", copy));
   if (await confirmed(`Forget your seat at ${seat.tableName}?`, consequence, "Forget seat")) {
     seats.drop(({ id }) => id === seat.id);
-    list("seats", seats.all().map(seatRow));
+    listSeats();
     byId("main").focus();
   }
 }
@@ -109,10 +168,13 @@ function list(id, rows) {
   return fill(byId(id).querySelector("ul"), rows);
 }
 
-const known = rulesets();
-const rulesOf = (form) => known.then((all) => rulesIn(form, all));
-offerTable(byId("table"), rulesOf(byId("table")));
-offerTicket(byId("ticket"), rulesOf(byId("ticket")));
-list("seats", seats.all().map(seatRow));
-list("tickets", tickets.all().map(ticketRow));
-await load(document.querySelector(".pair"), "The rule sets did not load", () => known);
+await start(byId("stage"), "The rule sets did not load", async () => {
+  await resume();
+  listSeats();
+  listTickets();
+  const builtIn = await loadRules();
+  offerTable(byId("table"), rulesIn(byId("table"), builtIn));
+  offerTicket(byId("ticket"), rulesIn(byId("ticket"), builtIn));
+  onReturn(updateTickets);
+  await updateTickets();
+});

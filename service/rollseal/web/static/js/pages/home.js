@@ -1,59 +1,77 @@
-import { load, onSubmit } from "../common/actions.js";
-import { get, store } from "../common/api.js";
-import { announce, bringIntoView, byId, el, fill, focusOn, title } from "../common/dom.js";
-import { recentRolls, rollOfThisTab } from "../common/memory.js";
-import { diceIn, labelsIn, rulesIn } from "../common/requests.js";
-import { rulesets } from "../common/rules.js";
-import { dateAndTime, shorten } from "../common/words.js";
-import { oddsView, seriesFor } from "../roll/odds.js";
-import { stageRoll } from "../roll/stage.js";
-import { nameOf, rollView, summaryOf } from "../roll/view.js";
+import { onSubmit, start, warn } from "../common/actions.js";
+import { get, service } from "../common/api.js";
+import { announce, bringIntoView, byId, el, focusOn, title } from "../common/dom.js";
+import { keepDraft } from "../common/drafts.js";
+import { rollOfThisTab } from "../common/memory.js";
+import { messageOf } from "../common/messages.js";
+import { labelsIn, rulesIn } from "../common/requests.js";
+import { loadRules } from "../common/rules.js";
+import { shorten } from "../common/words.js";
+import { resume, rollLoose } from "../play/answers.js";
+import { DiceBox } from "../play/box.js";
+import { adoptRecentRolls, listHistory } from "../play/history.js";
+import { nameOf, summaryOf } from "../roll/names.js";
+import { Odds } from "../roll/odds.js";
+import { check } from "../roll/seal.js";
+import { stage, storedView } from "../roll/stage.js";
+import { rollView } from "../roll/view.js";
 
-const stage = byId("stage");
+const [dice, character] = [byId("dice"), byId("character")];
+const box = new DiceBox(dice, "home", (request, button) =>
+  send(dice, "/v1/rolls", request, button),
+);
+
+async function viewOf(roll, isFresh) {
+  const checked = await check(roll, { isFresh });
+  if (roll.kind === "roll") box.showLatest(roll, checked);
+  return rollView(roll, { checked, onRoll: show });
+}
 
 async function show(roll) {
   rollOfThisTab.set(roll.id);
-  recentRolls.keep({ id: roll.id, created: roll.created, summary: shorten(summaryOf(roll), 120) });
-  listRecent();
-  await stageRoll(roll, { onRoll: show });
-  if (roll.kind !== "roll") return focusOn(stage);
+  const view = await stage(viewOf(roll, !roll.late));
+  if (roll.kind !== "roll") return focusOn(view);
   // The focus stays in the form, so that Enter rolls again.
   announce(`Rolled ${summaryOf(roll)}.`);
-  bringIntoView(stage);
+  bringIntoView(view);
 }
 
-async function showOdds(request) {
-  const series = await seriesFor(request);
-  const heading = el("div.title", el("p.eyebrow", "Exact odds"), title(nameOf({ request })));
-  focusOn(fill(stage, el("article.roll.card", heading, el("div.odds", oddsView(series)))));
+async function oddsView(request) {
+  const name = title(shorten(nameOf({ request }), 200));
+  const heading = el("div.title", el("p.eyebrow", "Exact odds"), name);
+  return el("article.roll.card", heading, el("div.odds", await new Odds(request).view()));
 }
 
-function offer(form, path, readRequest) {
-  onSubmit(form, async (button) => {
-    const request = await readRequest();
-    if (button?.name === "odds") await showOdds(request);
-    else await show(await store(path, { ...request, ...labelsIn(form) }));
-  });
+async function send(form, path, request, button) {
+  if (button?.name === "odds") focusOn(await stage(oddsView(request)));
+  else await show(await rollLoose(path, { ...request, ...labelsIn(form) }));
 }
 
-function listRecent() {
-  const row = ({ id, created, summary }) =>
-    el("li", el("a", { href: `/r/${id}` }, summary), el("p.hint", dateAndTime(created)));
-  const rows = recentRolls.all().map(row);
-  fill(byId("recent").querySelector("ul"), rows);
-  byId("recent").hidden = !rows.length;
+async function showAgain(id) {
+  try {
+    focusOn(await stage(storedView(id, { onRoll: show })));
+    rollOfThisTab.set(id);
+  } catch (problem) {
+    warn(messageOf(problem));
+  }
 }
 
-async function showLastAgain() {
+/** The tab's last roll, or one whose answer was lost before the page was loaded again. */
+async function showLast() {
+  const late = (await resume()).findLast(({ answer }) => answer.result && !answer.table)?.answer;
+  if (late) return show({ ...late, late: true });
   const id = rollOfThisTab.get();
   const roll = id && (await get(`/v1/receipts/${id}`).catch(() => null));
-  const view = roll && (await rollView(roll, { onRoll: show }));
-  if (view && stage.querySelector(".welcome")) fill(stage, view);
+  if (roll && byId("stage").querySelector(".welcome") && id === rollOfThisTab.get()) {
+    await stage(viewOf(roll, false));
+  }
 }
 
-const readRules = rulesets().then((known) => rulesIn(byId("character"), known));
-offer(byId("character"), "/v1/characters", async () => (await readRules)());
-offer(byId("dice"), "/v1/rolls", () => diceIn(byId("dice")));
-listRecent();
-await load(stage, "The rule sets did not load", () => readRules);
-await showLastAgain();
+await start(byId("stage"), "The rule sets did not load", async () => {
+  listHistory(showAgain);
+  const readRules = rulesIn(character, await loadRules());
+  keepDraft(character);
+  onSubmit(character, (button) => send(character, "/v1/characters", readRules(), button));
+  const keys = service.keys().catch(() => {}); // now, so that the first roll need not wait
+  await Promise.all([keys, adoptRecentRolls(), showLast()]);
+});

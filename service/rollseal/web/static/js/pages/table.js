@@ -1,99 +1,95 @@
-import { load, onSubmit } from "../common/actions.js";
-import { get, store } from "../common/api.js";
-import { confirmed } from "../common/dialogs.js";
-import { byId, el, fill, focusOn, notice, pageId, reloadOnNew } from "../common/dom.js";
-import { diceIn, labelsIn, rulesIn } from "../common/requests.js";
-import { changedOptions, dataOf, racialDice, rulesets, titleOf } from "../common/rules.js";
-import { count } from "../common/words.js";
-import { follow } from "../table/follow.js";
-import { offerKeeping } from "../table/keeping.js";
+import { start } from "../common/actions.js";
+import { byId, el, fill, focusOn, notice } from "../common/dom.js";
+import { pageId, reloadOnNewFragment } from "../common/links.js";
+import { messageOf } from "../common/messages.js";
+import { learnRules, loadRules } from "../common/rules.js";
+import { dateAndTime } from "../common/words.js";
+import { resume } from "../play/answers.js";
+import { isBoxOnTop } from "../play/box.js";
+import { offerKeeping, takeNewerToken } from "../table/keeping.js";
 import { Log } from "../table/log.js";
-import { Players } from "../table/players.js";
+import { Party } from "../table/party.js";
+import { Rolling } from "../table/rolling.js";
 import { isGameMaster, lostSeat, takeSeat } from "../table/seats.js";
 
 const [stage, room] = [byId("stage"), byId("room")];
 
 async function sitDown() {
-  const [{ seat, table }, known] = await Promise.all([takeSeat(pageId()), rulesets()]);
-  const refresh = async () => showStanding(await get(`/v1/tables/${seat.table}`, seat.token));
-  const players = new Players(seat, refresh);
-  // The log reports any outage, and the next refresh makes up for this one.
-  const refreshQuietly = () => refresh().catch(() => {});
-  const log = new Log(seat, table, known, refreshQuietly);
-  let standing;
-  function showStanding(now) {
-    standing = now;
-    players.show(now);
-    byId("attempts").textContent = isGameMaster(seat) ? "" : attemptsText(now);
+  reloadOnNewFragment();
+  const id = pageId();
+  await resume(); // the game master's token may have been replaced, and the answer lost
+  const [{ seat, connection }, builtIn] = await Promise.all([takeSeat(id), loadRules()]);
+  await learnRules(connection.table.locks.ruleset);
+
+  const log = new Log(connection);
+  const rolling = new Rolling(seat, connection, log, builtIn);
+  const party = new Party(seat, log, refresh);
+  async function refresh() {
+    const table = await connection.refresh();
+    rolling.show(table);
+    log.markFinal(finalsAt(table));
+    await party.show(table);
   }
 
-  furnish(seat, table, known);
-  showStanding(table);
-  const readRules = rulesIn(byId("character"), known, table.locks);
-  onSubmit(byId("dice"), () => roll(byId("dice"), "/v1/rolls", diceIn(byId("dice")), seat, log));
-  onSubmit(byId("character"), async () => {
-    if (wouldScrap(standing) && !(await agreesToScrap())) return;
-    await roll(byId("character"), "/v1/characters", readRules(), seat, log);
-  });
-  offerKeeping(seat, () => close(notice("The table was deleted", "Its receipts still verify.")));
-  addEventListener("focus", refreshQuietly); // a reset or a new player is not in the log
+  let isFirstPage = true;
+  async function onPage(page) {
+    if (page.rewound) return location.reload(); // the store went back to a backup
+    log.take(page);
+    rolling.showLatest(page.rolls, !isFirstPage);
+    // A change may have come between the view and the first page.
+    if (page.changed || isFirstPage) await refresh();
+    else if (page.revealed.length || page.rolls.some(({ parent }) => parent))
+      await party.show(connection.table);
+    isFirstPage = false;
+  }
 
-  await follow(seat, log, showConnection).catch((problem) => {
-    if (room.hidden) return;
-    close();
-    throw lostSeat(problem, seat.token);
-  });
+  furnish(seat, connection.table);
+  offerKeeping(seat, refresh, () =>
+    close(notice("The table was deleted", "Its receipts still verify.")),
+  );
+  await follow(seat, () => connection.follow({ after: log.newest, onPage, onConnection }));
 }
 
-function furnish(seat, { name, locks }, known) {
+/** It ends only when the seat is lost. */
+async function follow(seat, followLog) {
+  for (;;) {
+    const { token } = seat;
+    const problem = await followLog().catch((problem) => problem);
+    if (room.hidden) return;
+    if (problem.status === 403 && (await takeNewerToken(seat, token))) continue;
+    close();
+    throw lostSeat(problem, seat.token);
+  }
+}
+
+const finalsAt = ({ you, players }) =>
+  new Map(
+    [you, ...players].flatMap(({ characters, final }) =>
+      characters.map((id) => [id, final.includes(id)]),
+    ),
+  );
+
+function furnish(seat, { name, you, expires }) {
+  const runsIt = isGameMaster(seat);
   document.title = `${name} · Rollseal`;
   fill(byId("name"), name);
+  fill(byId("standing"), "You are ", runsIt ? "the game master" : el("bdi", seat.name), ".");
   fill(
-    byId("standing"),
-    "You are ",
-    isGameMaster(seat) ? "the game master" : el("bdi", seat.name),
-    ".",
+    byId("about"),
+    expires && `It is kept until ${dateAndTime(expires)}, and longer with each roll.`,
   );
-  fill(
-    byId("locks"),
-    lockTexts(locks, known).map((text) => el("li", text)),
-  );
-  for (const part of room.querySelectorAll("[data-game-master]")) part.hidden = !isGameMaster(seat);
+  for (const part of room.querySelectorAll("[data-game-master]")) part.hidden = !runsIt;
+  // On a phone, only what is needed next stands between the dice box and the log.
+  const isWide = !isBoxOnTop();
+  byId("players").open = isWide || runsIt;
+  byId("rolling").open = isWide || !(runsIt || you.characters.length);
+  byId("keeping").open = isWide;
   room.hidden = false;
 }
 
-function lockTexts({ ruleset, options, attributes }, known) {
-  if (!ruleset) return [];
-  const rules = dataOf(ruleset, known);
-  return [
-    `Locked: ${titleOf(ruleset)}`,
-    options && `Options: ${changedOptions(options, rules).join(", ") || "as usual"}`,
-    attributes && `Race: ${racialDice(attributes, rules).join(", ") || "human"}`,
-  ].filter(Boolean);
-}
-
-function attemptsText({ you, locks: { max_attempts: most } }) {
-  const limit = most ? `You have used ${you.attempts} of ${count(most, "attempt")}. ` : "";
-  return `${limit}A new character scraps your last, which stays in the log.`;
-}
-
-const wouldScrap = ({ you, locks }) => you.attempts > 0 && you.attempts !== locks.max_attempts;
-
-// The button stands beside the one that is pressed all evening, and a slip cannot be undone.
-function agreesToScrap() {
-  const consequence = "The new one takes its place for good, even if it is worse.";
-  return confirmed("Scrap your character?", consequence, "Scrap and roll");
-}
-
-async function roll(form, path, request, seat, log) {
-  const hidden = form.elements.namedItem("hidden").checked || undefined;
-  const body = { ...request, ...labelsIn(form), table: seat.table, hidden };
-  await log.add(await store(path, body, seat.token));
-}
-
-function showConnection(problem) {
+function onConnection(problem) {
   const status = byId("connection");
-  const text = problem ? `Reconnecting. ${problem.message}` : "Live";
+  const text = problem ? `Reconnecting. ${messageOf(problem)}` : "Live";
   status.className = problem ? "interrupted" : "live";
   if (status.textContent !== text) status.textContent = text;
 }
@@ -101,8 +97,8 @@ function showConnection(problem) {
 function close(farewell) {
   room.hidden = true;
   fill(byId("standing"));
+  fill(byId("own-link"));
   focusOn(fill(stage, farewell));
 }
 
-reloadOnNew("token");
-await load(stage, "This table cannot be opened", sitDown);
+await start(stage, "This table cannot be opened", sitDown);

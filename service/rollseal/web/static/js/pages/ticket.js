@@ -1,56 +1,48 @@
-import { load, onSubmit } from "../common/actions.js";
-import { Problem, get, pause, store } from "../common/api.js";
-import {
-  announce,
-  byId,
-  el,
-  fill,
-  focusOn,
-  fromFragment,
-  pageId,
-  reloadOnNew,
-  title,
-} from "../common/dom.js";
-import { rulesets } from "../common/rules.js";
-import { sha256 } from "../common/secrets.js";
+import { Problem, pause, sha256 } from "/client/rollseal.js";
+import { onSubmit, start } from "../common/actions.js";
+import { get } from "../common/api.js";
+import { announce, byId, el, focusOn, title } from "../common/dom.js";
+import { DAMAGED, fromFragment, pageId, reloadOnNewFragment } from "../common/links.js";
+import { tickets } from "../common/memory.js";
+import { learnRules } from "../common/rules.js";
 import { copyButton } from "../common/sharing.js";
 import { dateAndTime } from "../common/words.js";
-import { contextBox, markList, requestMarks } from "../roll/marks.js";
-import { oddsSection, seriesFor } from "../roll/odds.js";
-import { stageRoll } from "../roll/stage.js";
-import { nameOf } from "../roll/view.js";
+import { resume, store } from "../play/answers.js";
+import { contextBox, markList, readingMarks, requestMarks } from "../roll/marks.js";
+import { nameOf } from "../roll/names.js";
+import { Odds } from "../roll/odds.js";
+import { stage } from "../roll/stage.js";
+import { isOpen, rollView } from "../roll/view.js";
 
 const WATCH_SECONDS = 3;
-const stage = byId("stage");
-const path = `/v1/tickets/${pageId()}`;
-const nonce = fromFragment("nonce");
 
-async function show(ticket) {
-  if (ticket.status !== "rolled") return fill(stage, unrolled(ticket, await rulesets()));
-  const roll = await get(`/v1/receipts/${ticket.roll}`);
-  return showRoll(
-    roll.superseded_by ? await get(`/v1/receipts/${roll.superseded_by}`) : roll,
-    ticket,
-  );
+let shown; // {ticket, roll}, with no roll until there is one
+
+/** The roll is the character's compensation, once that is taken. */
+async function read(id) {
+  const ticket = await get(`/v1/tickets/${id}`);
+  const roll = ticket.roll && (await get(`/v1/receipts/${ticket.roll}`));
+  const next = roll?.superseded_by && (await get(`/v1/receipts/${roll.superseded_by}`));
+  return { ticket, roll: next || roll };
 }
 
-function showRoll(roll, ticket) {
-  const onRoll = async (next) => focusOn(await showRoll(next, ticket));
-  return stageRoll(roll, { ticket: ticket.ticket, onRoll });
+function show({ ticket, roll }) {
+  shown = { ticket, roll };
+  const onRoll = async (next) => focusOn(await show({ ticket, roll: next }));
+  return stage(roll ? rollView(roll, { ticket: ticket.ticket, onRoll }) : unrolled(ticket, onRoll));
 }
 
-function unrolled(ticket, known) {
-  const { request, status } = ticket;
-  const about = [status === "open" ? "To be rolled" : "Never rolled", request.dialect].filter(
-    Boolean,
-  );
+async function unrolled(ticket, onRoll) {
+  const { request, status, reading } = ticket;
+  await learnRules(request.ruleset);
+  const about = [status === "open" ? "To be rolled" : "Never rolled", request.dialect];
   return el(
     "article.roll.card",
-    el("div.title", el("p.eyebrow", about.join(" · ")), title(nameOf(ticket))),
-    markList(requestMarks(request, known)),
+    el("div.title", el("p.eyebrow", about.filter(Boolean).join(" · ")), title(nameOf(ticket))),
+    markList(requestMarks(request), reading && readingMarks(reading)),
     contextBox(ticket.context),
-    invitation(ticket),
-    oddsSection(seriesFor(request)),
+    invitation(ticket, onRoll),
+    new Odds(request).section(),
     el(
       "div.foot",
       el("div.buttons", copyButton("Copy signed ticket", ticket.ticket)),
@@ -64,48 +56,53 @@ function unrolled(ticket, known) {
   );
 }
 
-function invitation(ticket) {
-  if (ticket.status === "expired")
-    return el("p.problem", "This ticket has expired. Ask for a new one.");
+function invitation({ id, status, nonce_hash: nonceHash }, onRoll) {
+  if (status === "expired") return el("p.problem", "This ticket has expired. Ask for a new one.");
+  const nonce = fromFragment("nonce");
+  if (!nonce && tickets.find(id)) {
+    return el("p.aside", "Not rolled yet. The roll appears here once the player makes it.");
+  }
   if (!nonce) {
-    return el(
-      "p.aside",
-      "Not rolled yet. The roll appears here once it is made from the player’s link.",
-    );
+    const lost =
+      "This link lacks the part after its #, so it can watch the ticket but not roll it.";
+    return el("p.problem", `${lost} If the ticket is for you, copy the link again, whole.`);
   }
-  if (sha256(nonce) !== ticket.nonce_hash) {
-    return el(
-      "p.problem",
-      "This link is damaged: its nonce is not the ticket’s. Copy it again, whole.",
-    );
-  }
+  if (sha256(nonce) !== nonceHash) return el("p.problem", DAMAGED);
   const form = el(
     "form.offer",
     el("p", "This is the only roll that the ticket gives. Whoever made it will see the result."),
     el("div.buttons", el("button.primary", "Roll this ticket")),
   );
-  return onSubmit(form, async () =>
-    focusOn(await showRoll(await store(`${path}/roll`, { nonce }), ticket)),
-  );
+  return onSubmit(form, async () => onRoll(await store(`/v1/tickets/${id}/roll`, { nonce })));
 }
 
-/** For whoever waits on the player. An outage only delays it. */
-async function watch(ticket) {
-  while (ticket.status === "open") {
+const mayChange = ({ ticket, roll }) =>
+  roll ? isOpen(roll) && Boolean(roll.result.compensation) : ticket.status === "open";
+
+const stateOf = ({ ticket, roll }) => roll?.id ?? ticket.status;
+
+/** Until the ticket has expired, or is rolled with no compensation left to take. */
+async function watch(id) {
+  while (mayChange(shown)) {
     await pause(WATCH_SECONDS);
     if (document.hidden) continue;
-    ticket = await get(path).catch((problem) => {
-      if (problem instanceof Problem && problem.mayPass) return ticket;
-      throw problem;
-    });
+    const before = shown;
+    const now = await resume()
+      .then(() => read(id))
+      .catch((problem) => {
+        if (problem instanceof Problem && problem.mayPass) return before;
+        throw problem;
+      });
+    if (shown !== before || stateOf(now) === stateOf(shown)) continue;
+    await show(now);
+    announce(now.roll ? "The ticket’s roll has changed." : "The ticket has expired.");
   }
-  await show(ticket);
-  announce(`The ticket has ${ticket.status === "rolled" ? "been rolled" : "expired"}.`);
 }
 
-reloadOnNew("nonce");
-await load(stage, "This ticket cannot be shown", async () => {
-  const ticket = await get(path);
-  await show(ticket);
-  if (ticket.status === "open" && !nonce) await watch(ticket);
+await start(byId("stage"), "This ticket cannot be shown", async () => {
+  reloadOnNewFragment();
+  const id = pageId();
+  await resume();
+  await show(await read(id));
+  await watch(id);
 });

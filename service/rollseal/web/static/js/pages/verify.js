@@ -1,3 +1,15 @@
-import { offerVerifying } from "../roll/stage.js";
+import { start } from "../common/actions.js";
+import { byId, focusOn } from "../common/dom.js";
+import { reloadOnNewFragment } from "../common/links.js";
+import { resume } from "../play/answers.js";
+import { offerVerifying, pastedView } from "../roll/paste.js";
+import { stage } from "../roll/stage.js";
 
-offerVerifying();
+await start(byId("stage"), "This roll cannot be shown", async () => {
+  offerVerifying();
+  reloadOnNewFragment();
+  const packed = location.hash.slice(1);
+  if (!packed) return;
+  byId("paste").before(byId("stage"));
+  focusOn(await stage(resume().then(() => pastedView(packed))));
+});

@@ -1,10 +1,11 @@
 // Dice as they fell. Each fate differs in shape as well as in colour, and is spoken.
 
 import { el, unseen } from "../common/dom.js";
-import { figure } from "../common/words.js";
+import { amount, figure, shorten } from "../common/words.js";
 
 const MOST_DICE = 120;
 const MOST_TERMS = 40;
+const MOST_IN_BRIEF = { dice: 12, totals: 6 };
 const FATES = {
   kept: "kept",
   dropped: "dropped",
@@ -15,32 +16,55 @@ const FATES = {
   failure: "failure",
   compounded: "added to the die that exploded",
   exploded: "exploded",
+  "critical-success": "critical success",
+  "critical-failure": "critical failure",
 };
 const TERM_NAMES = { fate: "dF", "sparse-fate": "dF.1", tens: "d%", coin: "coin" };
 
-const fatesOf = ({ fate, exploded }) => (exploded ? [fate, "exploded"] : [fate]);
+const fatesOf = ({ fate, exploded, critical }) =>
+  [fate, exploded && "exploded", critical && `critical-${critical}`].filter(Boolean);
 
-function die(roll) {
+function die(roll, tag) {
   const { face, value, fate } = roll;
   const words = fatesOf(roll)
     .filter((each) => each !== "kept")
     .map((each) => FATES[each]);
-  const isCounted = fate === "success" || fate === "failure";
+  const isCounted = (fate === "success" || fate === "failure") && value !== 0;
   const shown = value === undefined || isCounted ? face : `${face}→${value}`;
   const spoken = words.length > 0 && unseen(` ${words.join(", ")}`);
   return el(
-    `li.die.${fatesOf(roll).join(".")}`,
+    `${tag}.die.${fatesOf(roll).join(".")}`,
     { title: words.join(", ") || null },
     shown,
     spoken,
   );
 }
 
-export function diceRow(rolls) {
-  const more = rolls.length - MOST_DICE;
-  const rest = more > 0 && el("li.hint", `and ${figure(more)} more`);
-  return el("ul.dice", rolls.slice(0, MOST_DICE).map(die), rest);
+function someDice(rolls, most, tag) {
+  const more = rolls.length - most;
+  return [
+    rolls.slice(0, most).map((roll) => die(roll, tag)),
+    more > 0 && el(`${tag}.hint`, `and ${figure(more)} more`),
+  ];
 }
+
+const allDice = ({ dice }) => dice.flatMap(({ rolls }) => rolls);
+
+export const diceRow = (rolls) => el("ul.dice", someDice(rolls, MOST_DICE, "li"));
+
+/** The first few dice of a roll, on one line. */
+export const diceStrip = (result) =>
+  el("span.strip", someDice(allDice(result), MOST_IN_BRIEF.dice, "span"));
+
+/** Several rolls in a line, such as an attack and its damage, are not read as their sum. */
+export function totalsOf({ total, parts }) {
+  if (!parts) return amount(total);
+  const shown = parts.slice(0, MOST_IN_BRIEF.totals).map((part) => amount(part.total));
+  return shown.join(" · ") + (parts.length > shown.length ? " …" : "");
+}
+
+export const sum = (result) =>
+  el(result.parts ? "span.sum.several" : "span.sum", unseen("Total: "), totalsOf(result));
 
 /** Explains only the fates that occur. Each die speaks for itself, so this is for the eye. */
 export function legend(rolls) {
@@ -51,20 +75,38 @@ export function legend(rolls) {
   return el("p.legend", { "aria-hidden": "true" }, keys.map(key));
 }
 
-export function diceResult({ total, dice }) {
+export function diceResult(result) {
+  const { total, parts, dice } = result;
   const more = dice.length - MOST_TERMS;
   return [
     el(
       "div.throw",
-      el("p.total", unseen("Total: "), total),
+      parts ? el("ol.parts", parts.map(part)) : el("p.total", unseen("Total: "), amount(total)),
       el(
         "div.terms",
         dice.slice(0, MOST_TERMS).map(term),
         more > 0 && el("p.hint", `and ${more} more terms`),
       ),
+      shares(result),
     ),
-    legend(dice.flatMap(({ rolls }) => rolls)),
+    legend(allDice(result)),
   ];
+}
+
+export const nameOfPart = ({ label }, index) => (label ? shorten(label, 40) : `Roll ${index + 1}`);
+
+const part = (each, index) =>
+  el("li", el("p.hint", el("bdi", nameOfPart(each, index))), el("p.total", amount(each.total)));
+
+function shares({ total, parts, subtotals = {} }) {
+  const all = [...Object.entries(subtotals), ...(parts ? [["in all", total]] : [])];
+  const share = ([label, value], index) => [
+    index > 0 && " · ",
+    el("strong", amount(value)),
+    " ",
+    el("bdi", label),
+  ];
+  return all.length > 0 && el("p.shares", all.map(share));
 }
 
 function term({ sides, kind, label, rolls }) {

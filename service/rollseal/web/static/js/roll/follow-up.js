@@ -1,33 +1,36 @@
 // A character's one follow-up: take compensation, or scrap it and roll again.
 
 import { action, onSubmit } from "../common/actions.js";
-import { store } from "../common/api.js";
+import { confirmed } from "../common/dialogs.js";
 import { el, field } from "../common/dom.js";
 import { ownerTokens } from "../common/memory.js";
 import { signed } from "../common/words.js";
-import { isGameMaster } from "../table/seats.js";
+import { store } from "../play/answers.js";
+import { connectionOf, isGameMaster } from "../table/seats.js";
 import { diceRow } from "./dice.js";
+import { ownerOf } from "./names.js";
 
 /** For a character that is still open. `seat` is the reader's at its table, if they have one. */
 export function followUp(claims, seat, onRoll) {
   const offer = claims.result.compensation;
-  const isOwnSeat = !claims.table || claims.table.player === seat?.name;
-  const ownerToken = isOwnSeat ? ownerTokens.find(claims.jti)?.token : undefined;
-  const mayScrap = ownerToken && !claims.ticket;
+  const owner_token = claims.table ? undefined : ownerTokens.find(claims.jti)?.token;
+  const isOwner = claims.table ? ownerOf(claims) === seat?.name : Boolean(owner_token);
+  const mayScrap = isOwner && !claims.ticket;
   if (!offer && !mayScrap) return null;
 
-  const send = async (path, body) =>
-    onRoll(await store(path, { ...body, owner_token: ownerToken }, seat?.token));
-  const scrap = mayScrap
-    ? action("Scrap and roll again", () => send("/v1/characters", { replaces: claims.jti }))
-    : null;
+  async function rollAgain() {
+    const body = { replaces: claims.jti, owner_token };
+    if (!seat) return onRoll(await store("/v1/characters", body));
+    if (await agreesToScrap()) await onRoll(await (await connectionOf(seat)).character(body));
+  }
+  const scrap = mayScrap ? action("Scrap and roll again", rollAgain) : null;
   if (!offer) return el("div.buttons", scrap);
 
   const approves = Boolean(seat) && isGameMaster(seat);
-  const mayTake = approves || (ownerToken && !(claims.table && offer.needs_gm_approval));
-  const take = (choice) => send(`/v1/characters/${claims.jti}/compensation`, choice);
-  const waiting =
-    isOwnSeat && seat && "Tell your game master where you want it: they apply it from the log.";
+  const mayTake = approves || (isOwner && !(claims.table && offer.needs_gm_approval));
+  const path = `/v1/characters/${claims.jti}/compensation`;
+  const take = async (choice) => onRoll(await store(path, { ...choice, owner_token }, seat?.token));
+  const waiting = isOwner && "Tell your game master where you want it: it awaits their approval.";
   return el(
     "section.offer",
     el("div.spread", el("h3", "Compensation on offer"), diceRow(offer.rolls)),
@@ -36,6 +39,12 @@ export function followUp(claims, seat, onRoll) {
       ? choiceForm(claims.result, approves, take, scrap)
       : [el("p.hint", waiting || "It has not been taken."), scrap && el("div.buttons", scrap)],
   );
+}
+
+/** At a table an attempt is counted, and a slip cannot be undone. */
+export function agreesToScrap(whose = "your") {
+  const consequence = "The new one takes its place for good, even if it is worse.";
+  return confirmed(`Scrap ${whose} character?`, consequence, "Scrap and roll");
 }
 
 function offerText({ low, bonus, second_bonus, perception_bonus, needs_gm_approval }) {

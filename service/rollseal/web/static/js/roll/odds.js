@@ -1,9 +1,12 @@
 // The exact odds of a request, with a roll of it marked.
 
-import { Problem, query } from "../common/api.js";
+import { Problem } from "/client/rollseal.js";
+import { remembered } from "../common/api.js";
 import { el, field, fill } from "../common/dom.js";
+import { messageOf } from "../common/messages.js";
 import { figure, percent } from "../common/words.js";
 import { chart } from "./chart.js";
+import { nameOfPart } from "./dice.js";
 import { rolledScore } from "./sheet.js";
 
 const SIDES = new Map([
@@ -11,65 +14,109 @@ const SIDES = new Map([
   ["palladium-book", { name: "By the book", other: "palladium" }],
 ]);
 
-/** One or two of `{name, odds}`: the request's, then those of the same race by the other rules. */
-export function seriesFor(request) {
-  const side = SIDES.get(request.ruleset);
-  const own = query("/v1/odds", request).then((odds) => ({ name: side?.name ?? "Chance", odds }));
-  if (!side) return Promise.all([own]);
-  const { attributes, stat_block } = request;
-  const other = query("/v1/odds", { ruleset: side.other, attributes, stat_block });
-  return Promise.all([own, other.then((odds) => ({ name: SIDES.get(side.other).name, odds }))]);
+const leftOpen = { dice: false, character: false }; // as the user last had the section
+
+/** They cost a request, so they are asked for only when someone looks. */
+export class Odds {
+  #request;
+  #result;
+  #gotOwn;
+
+  constructor(request, result) {
+    [this.#request, this.#result] = [request, result];
+    /** The request's own odds, if they ever come. */
+    this.own = new Promise((resolve) => (this.#gotOwn = resolve));
+  }
+
+  askForOwn() {
+    const asked = remembered("/v1/odds", this.#request);
+    asked.then(this.#gotOwn, () => {}); // the section says why there are none
+    return asked;
+  }
+
+  /** For Palladium, the same race by the other rules is drawn too. */
+  async view() {
+    const { ruleset, attributes, stat_block } = this.#request;
+    const side = SIDES.get(ruleset);
+    const other = side && remembered("/v1/odds", { ruleset: side.other, attributes, stat_block });
+    const [own, others] = await Promise.all([this.askForOwn(), other]);
+    const series = [{ name: side?.name ?? "Chance", odds: own }];
+    if (side) series.push({ name: SIDES.get(side.other).name, odds: others });
+    return own.attributes ? characterOdds(series, this.#result) : diceOdds(series, this.#result);
+  }
+
+  section() {
+    const kind = this.#request.ruleset ? "character" : "dice";
+    const body = el("div", el("p.hint", "Working them out…"));
+    const summary = el("summary", el("h3", "Exact odds"));
+    const section = el("details.odds", { open: leftOpen[kind] || !this.#result }, summary, body);
+    summary.addEventListener("click", () => (leftOpen[kind] = !section.open));
+    section.addEventListener("toggle", async () => {
+      if (section.open) fill(body, await this.view().catch(whyNone));
+    });
+    return section;
+  }
 }
 
-/** `series` is a promise: odds can take a moment, and a roll does not wait for them. */
-export function oddsSection(series, result) {
-  const body = el("div", el("p.hint", "Working them out…"));
-  series.then(
-    (known) => fill(body, oddsView(known, result)),
-    (problem) => {
-      if (!(problem instanceof Problem)) throw problem;
-      fill(body, el("p.hint", `There are none to show. ${problem.message}`));
-    },
-  );
-  return el("section.odds", el("h3", "Exact odds"), body);
+function whyNone(problem) {
+  if (!(problem instanceof Problem)) throw problem;
+  return el("p.hint", `There are none to show. ${messageOf(problem)}`);
 }
 
-export function oddsView(series, result) {
-  if (series[0].odds.attributes) return characterOdds(series, result);
-  return [result && el("p", chanceOf(result.total, series)), chart(series, result?.total)];
+function diceOdds(series, result) {
+  const [{ name, odds }] = series;
+  if (!odds.parts) return explorer([{ series, rolled: result?.total }]);
+  const part = (own, index) => ({
+    label: nameOfPart(own, index),
+    series: [{ name, odds: own }],
+    rolled: result?.parts?.[index]?.total,
+  });
+  return explorer(odds.parts.map(part), "Part");
 }
 
 function characterOdds(series, result) {
   const { attributes, compensation } = series[0].odds;
-  const choices = attributes.flatMap(({ name, outcomes }, index) =>
-    outcomes.length > 1 ? el("option", { value: index }, name) : [],
-  );
-  if (!choices.length) return el("p.hint", "Nothing here is left to chance.");
-
-  const picker = el("select", { onchange: draw }, choices);
-  const [sentence, drawing] = [el("p", { "aria-live": "polite" }), el("div")];
-  function draw() {
-    const own = series.map(({ name, odds }) => ({ name, odds: odds.attributes[picker.value] }));
-    const score = result && rolledScore(result.attributes[picker.value]);
-    fill(sentence, result && chanceOf(score, own));
-    fill(drawing, chart(own, score));
-  }
-  draw();
+  const attribute = ({ name }, index) => ({
+    label: name,
+    series: series.map((each) => ({ ...each, odds: each.odds.attributes[index] })),
+    rolled: result && rolledScore(result.attributes[index]),
+  });
+  const subjects = attributes.map(attribute).filter((_, i) => attributes[i].outcomes.length > 1);
+  if (!subjects.length) return el("p.hint", "Nothing here is left to chance.");
   return [
-    el("div.picker", field("Attribute", picker), sentence),
-    drawing,
+    explorer(subjects, "Attribute"),
     compensation &&
       el("p.hint", `Sets that are offered compensation: ${percent(compensation.probability)}.`),
   ];
 }
 
-function chanceOf(rolled, [own, other]) {
+/** Draws one of `subjects` at a time, and gives the chance of any target for it. */
+function explorer(subjects, noun) {
+  const option = ({ label }, index) => el("option", { value: index }, label);
+  const picker = el("select", { onchange: draw }, subjects.map(option));
+  const target = el("input", { type: "number", step: "any", oninput: answer });
+  const [sentence, drawing] = [el("p", { "aria-live": "polite" }), el("div")];
+  function draw() {
+    const { series, rolled } = subjects[picker.value];
+    target.value = rolled ?? series[0].odds.percentiles.p50;
+    fill(drawing, chart(series, rolled));
+    answer();
+  }
+  function answer() {
+    fill(sentence, target.value && chanceOf(target.valueAsNumber, subjects[picker.value].series));
+  }
+  draw();
+  const fields = [noun && field(noun, picker), field("At least", target)];
+  return [el("div.picker", fields, sentence), drawing];
+}
+
+function chanceOf(target, [own, other]) {
   const atLeast = ({ odds }) => {
-    const reached = odds.outcomes.find(({ value }) => value >= rolled);
+    const reached = odds.outcomes.find(({ value }) => value >= target);
     return percent(reached?.at_least ?? odds.remainder);
   };
   return [
-    [`${figure(rolled)} or more comes up in `, el("strong", atLeast(own)), " of rolls"],
+    [`${figure(target)} or more comes up in `, el("strong", atLeast(own)), " of rolls"],
     other ? ` (${other.name.toLowerCase()}: ${atLeast(other)}).` : ".",
   ];
 }

@@ -1,44 +1,58 @@
-// The verdict on a receipt: the service's, and this browser's.
+// The verdict on a receipt, as a small seal that opens.
 
-import { get, query } from "../common/api.js";
+import { Problem } from "/client/rollseal.js";
+import { service } from "../common/api.js";
 import { el } from "../common/dom.js";
-import { signatureHolds } from "./receipt.js";
+import { messageOf } from "../common/messages.js";
 
 const VERDICTS = {
   genuine: ["✓", "Genuine"],
   seeded: ["!", "Seeded: not a fair roll"],
   invalid: ["✕", "Invalid"],
+  unknown: ["?", "Cannot check"],
   unchecked: ["?", "Not checked"],
 };
+// Neither says that the receipt is forged: it may be another service's, or a later version's.
+const CANNOT_CHECK = ["unknown-key", "newer-engine"];
 
-/** The service's verification, with `inBrowser` added. Both must pass. */
-export async function check(receipt, ticket) {
-  const [verification, keys] = await Promise.all([
-    query("/v1/receipts/verify", { receipt, ticket }),
-    get("/v1/keys"),
-  ]);
-  if (verification.verdict === "invalid") return verification;
-  const holds = await signatureHolds(receipt, keys);
-  if (holds === false) {
-    const reason = "The service accepts it, but its signature fails against the published keys.";
-    return { verdict: "invalid", reason };
+/**
+ * The service replays a roll, and the browser checks its signature and dice. One that `isFresh`
+ * was worked out a moment ago, and needs no replay. Only a roll from the service can be `unchecked`.
+ */
+export async function check({ receipt, isPasted }, { ticket, isFresh } = {}) {
+  try {
+    const checked = await (isFresh && !ticket
+      ? service.check(receipt)
+      : service.verify(receipt, { ticket }));
+    if (CANNOT_CHECK.includes(checked.cause)) return { ...checked, verdict: "unknown" };
+    return { ...checked, isReplayed: isFresh || checked.checked === "replay" };
+  } catch (problem) {
+    if (isPasted || !(problem instanceof Problem)) throw problem;
+    return { verdict: "unchecked", reason: messageOf(problem) };
   }
-  return {
-    ...verification,
-    inBrowser: holds ? "Your browser checked the signature too." : whyNot(),
-  };
 }
 
-const whyNot = () =>
-  isSecureContext
-    ? "Your browser could not check the signature itself, as it lacks Ed25519."
-    : "Your browser could not check the signature itself, as that needs HTTPS.";
+export const isRefuted = ({ verdict }) => verdict === "invalid" || verdict === "unknown";
 
-export function seal({ verdict, reason, inBrowser }, ...more) {
+function browsersPart({ signatureCheckedBy }) {
+  if (signatureCheckedBy === "client") return "Your browser checked the signature too.";
+  const why = isSecureContext ? "it lacks Ed25519" : "that needs HTTPS";
+  return `Your browser could not check the signature itself, as ${why}.`;
+}
+
+/** It starts open where there is no roll to trust, unless it `isBrief`. `more` goes inside. */
+export function seal(checked, { isBrief, more } = {}) {
+  const { verdict, reason } = checked;
   const [sign, name] = VERDICTS[verdict];
+  const holds = verdict === "genuine" || verdict === "seeded";
   return el(
-    `div.seal.${verdict}`,
-    el("span.sign", { "aria-hidden": "true" }, sign),
-    el("div", el("p.verdict", name), el("p", reason, " ", inBrowser), more),
+    `details.seal.${verdict}`,
+    { open: !holds && !isBrief },
+    el(
+      "summary",
+      el("span.sign", { "aria-hidden": "true" }, sign),
+      el("span.verdict", isBrief ? name.split(":")[0] : name),
+    ),
+    el("div", el("p", reason, " ", holds && browsersPart(checked)), more),
   );
 }

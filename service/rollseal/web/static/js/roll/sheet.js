@@ -7,11 +7,11 @@ import { diceRow, legend } from "./dice.js";
 /** The odds are those before compensation, so this is the score to set against them. */
 export const rolledScore = ({ score, compensation }) => score - (compensation ?? 0);
 
-/** `odds` is a promise, of null if there are none. The percentiles wait for it. */
-export function sheet({ attributes, compensation, perception, extra_points: extra }, odds) {
+/** `odds` is a promise, which the percentiles wait for. `rules` is the rule set, if it is known. */
+export function sheet({ attributes, compensation, perception, extra_points: extra }, odds, rules) {
   const cards = attributes.map((attribute, index) => {
-    const ownOdds = odds.then((all) => all?.attributes[index]);
-    return attributeCard(attribute, compensation?.low.includes(attribute.name), ownOdds);
+    const ownOdds = odds.then((all) => all.attributes[index]);
+    return attributeCard(attribute, compensation?.low.includes(attribute.name), ownOdds, rules);
   });
   return [
     el("ul.sheet", { "data-columns": attributes.length % 3 ? 4 : 3 }, cards),
@@ -23,10 +23,10 @@ export function sheet({ attributes, compensation, perception, extra_points: extr
   ];
 }
 
-function attributeCard(attribute, isLow, odds) {
+function attributeCard(attribute, isLow, odds, rules) {
   const { name, score, band, rolls, compensation } = attribute;
   const standing = el("div.standing");
-  if (rolls.length) odds.then((known) => known && fill(standing, percentile(attribute, known)));
+  if (rolls.length) odds.then((known) => fill(standing, percentile(attribute, known)));
   return el(
     "li.attribute",
     { "data-band": band },
@@ -37,7 +37,7 @@ function attributeCard(attribute, isLow, odds) {
       band && el("span.tag.band", band.replaceAll("_", " ")),
     ),
     rolls.length > 0 && diceRow(rolls),
-    chartPath(rolls),
+    chartPath(rolls, rules?.method.charts),
     compensation !== undefined && el("p.gain", `${signed(compensation)} compensation`),
     standing,
   );
@@ -48,9 +48,14 @@ function source({ dice, rolls }) {
   return el("span.hint", rolls.length ? dice : "fixed");
 }
 
-function chartPath(rolls) {
+function chartPath(rolls, charts) {
+  const needed = (chart) => {
+    const { face } = rolls.find((roll) => roll.chart === chart && roll.row);
+    const row = charts?.[chart - 1].find(({ from, to }) => face >= from && face <= to);
+    return row ? ` (needs ${row.check})` : "";
+  };
   const steps = rolls.flatMap(({ chart, row, fate, face }) => {
-    if (fate === "check") return `check ${face}`;
+    if (fate === "check") return `check ${face}${needed(chart)}`;
     return row ? `chart ${chart}, row ${row}` : [];
   });
   return steps.length > 0 && el("p.hint.path", steps.join(" → "));
@@ -75,19 +80,4 @@ function extraPoints({ roll, points }) {
   const reading = points === null ? "Look it up in the book." : `The chart gives ${points}.`;
   const heading = el("strong", `Extra points roll: ${roll}.`);
   return el("p.aside", heading, ` ${reading} No extra points were applied.`);
-}
-
-/** How a pasted stat block was understood. It comes only with the first answer. */
-export function statBlockReading({ defaulted, not_applied: notApplied }) {
-  const quoted = ({ text, attribute }) => `“${text}”${attribute ? ` (by ${attribute})` : ""}`;
-  return [
-    defaulted.length > 0 &&
-      el(
-        "p.aside",
-        el("strong", "Not in the stat block, so rolled as human: "),
-        defaulted.join(", "),
-      ),
-    notApplied.length > 0 &&
-      el("p.aside", el("strong", "Not applied: "), el("bdi", notApplied.map(quoted).join(", "))),
-  ];
 }

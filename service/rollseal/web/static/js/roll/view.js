@@ -1,83 +1,84 @@
-// One roll, whole: its verdict, its marks, its dice, its odds, and what can be done with it.
+// One roll, whole: its dice, its verdict, its marks, its odds, and what can be done with it.
 
+import { claimsOf } from "/client/rollseal.js";
 import { action } from "../common/actions.js";
-import { Problem, get } from "../common/api.js";
+import { get } from "../common/api.js";
 import { el, focusOn, title } from "../common/dom.js";
-import { rulesets, titleOf } from "../common/rules.js";
-import { dateAndTime, shorten } from "../common/words.js";
-import { seatAt } from "../table/seats.js";
+import { characterRequestOf, learnRules, rulesOf } from "../common/rules.js";
+import { shorten, when } from "../common/words.js";
+import { connectionIfAny, seatAt } from "../table/seats.js";
 import { diceResult } from "./dice.js";
 import { followUp } from "./follow-up.js";
 import { footer } from "./footer.js";
-import { contextBox, markList, rollMarks, supersededMark } from "./marks.js";
-import { oddsSection, seriesFor } from "./odds.js";
-import { characterRequestOf, claimsOf } from "./receipt.js";
-import { check, seal } from "./seal.js";
-import { sheet, statBlockReading } from "./sheet.js";
-
-/** For a roll or a ticket. */
-export const nameOf = ({ request }) =>
-  request.notation ?? titleOf((request.character ?? request).ruleset);
-
-export const scoresOf = ({ attributes }) =>
-  attributes.map(({ name, score }) => `${name}\u00a0${score ?? "–"}`).join(" · ");
-
-export const summaryOf = (roll) =>
-  roll.kind === "roll"
-    ? `${shorten(nameOf(roll), 60)} = ${roll.result.total}`
-    : scoresOf(roll.result);
+import * as marks from "./marks.js";
+import { nameOf } from "./names.js";
+import { Odds } from "./odds.js";
+import { check, isRefuted, seal } from "./seal.js";
+import { sheet } from "./sheet.js";
 
 /**
- * `roll` is as the API gave it; of a pasted one there is only the `receipt`, and `isPasted`.
- * `onRoll` gets any follow-up. `ticket` is the signed ticket that the roll should belong to.
+ * `given` is a roll as the API gave it; of a pasted one there is only the `receipt`, and
+ * `isPasted`. `onRoll` gets any follow-up. `ticket` is the signed ticket that it should belong to.
+ * `checked` is its verdict, if that is known already.
  */
-export async function rollView(roll, options) {
-  const { checked, known } = await examine(roll, options.ticket);
-  if (checked.verdict === "invalid") {
-    return el("article.roll.card", title("This receipt does not verify"), seal(checked));
-  }
-  const claims = claimsOf(roll.receipt);
-  const seat = claims.table && seatAt(claims.table.id);
-  const { superseded_by: supersededBy } = { ...roll, ...checked }; // undefined if neither knows
-  const successor = supersededBy && (await kindOf(supersededBy, seat));
-  const series = seriesFor(characterRequestOf(claims));
-  const odds = series.then(
-    ([own]) => own.odds,
-    () => null,
+export async function rollView(given, options) {
+  const checked = options.checked ?? (await check(given, options));
+  if (isRefuted(checked)) return refusal(checked);
+
+  const roll = merged(given, checked);
+  const { ruleset } = characterRequestOf(roll);
+  const seat = roll.table && seatAt(roll.table.id);
+  const [successor] = await Promise.all([
+    roll.superseded_by && kindOf(roll.superseded_by, seat),
+    ruleset && learnRules(ruleset).catch(() => {}), // a mark says so
+  ]);
+  const forAll = [marks.standingMark(roll, roll, successor), marks.ownMarks(roll)];
+  const doubt = marks.checkMark(checked);
+  const isMadeHere = seat && connectionIfAny(seat)?.madeHere(roll);
+  const markList = marks.markList(
+    forAll,
+    checked.verdict !== "unchecked" && doubt,
+    marks.readerMarks(roll, seat, isMadeHere),
   );
+  const odds = new Odds(characterRequestOf(roll), roll.result);
+  // At a table, the log and the party already ask the service about a new character.
+  if (ruleset && !(roll.table && options.isFresh)) odds.askForOwn();
 
   const checkAgain = async () => {
-    const again = await rollView(roll, options);
+    const again = await rollView(given, { ...options, checked: undefined });
     view.replaceWith(again);
     focusOn(again);
   };
+  const more =
+    checked.verdict === "unchecked" && el("div.buttons", action("Check again", checkAgain));
   const view = el(
-    supersededBy ? "article.roll.card.superseded" : "article.roll.card",
-    heading(claims),
-    seal(
-      checked,
-      checked.verdict === "unchecked" && el("div.buttons", action("Check again", checkAgain)),
-    ),
-    markList(supersededMark(claims, supersededBy, successor), rollMarks(claims, roll, known, seat)),
-    contextBox(claims.context),
-    claims.kind === "roll" ? diceResult(claims.result) : sheet(claims.result, odds),
-    roll.reading && statBlockReading(roll.reading),
-    claims.kind === "character" && supersededBy === null && followUp(claims, seat, options.onRoll),
-    oddsSection(series, claims.result),
-    footer(claims, roll.receipt, supersededBy),
+    roll.superseded_by ? "article.roll.card.superseded" : "article.roll.card",
+    el("div.top", heading(roll), seal(checked, { more })),
+    ruleset
+      ? [markList, sheet(roll.result, odds.own, rulesOf(ruleset)?.data)]
+      : [diceResult(roll.result), markList],
+    marks.contextBox(roll.context),
+    isOpen(roll) && followUp(roll, seat, options.onRoll),
+    odds.section(),
+    footer(roll, seat, marks.warningsIn(doubt, forAll), checked.isReplayed),
   );
   return view;
 }
 
-/** A roll from the service is shown even when it cannot be checked. A pasted one is not. */
-async function examine(roll, ticket) {
-  try {
-    const [checked, known] = await Promise.all([check(roll.receipt, ticket), rulesets()]);
-    return { checked, known };
-  } catch (problem) {
-    if (roll.isPasted || !(problem instanceof Problem)) throw problem;
-    return { checked: { verdict: "unchecked", reason: problem.message }, known: [] };
-  }
+export const isOpen = ({ kind, superseded_by: next, final }) =>
+  kind === "character" && next === null && !final;
+
+/** What was signed and replayed, with what only the store knows. Nothing else of `given` shows. */
+function merged(given, checked) {
+  const claims = checked.claims ?? claimsOf(given.receipt);
+  const { receipt, packed, superseded_by, final } = { ...given, ...checked };
+  const { hidden, reading, late } = given;
+  return { ...claims, receipt, packed, superseded_by, final, hidden, reading, late };
+}
+
+function refusal(checked) {
+  const words = checked.verdict === "unknown" ? "cannot be checked here" : "does not verify";
+  return el("article.roll.card", title(`This receipt ${words}`), seal(checked));
 }
 
 const kindOf = (id, seat) =>
@@ -86,9 +87,9 @@ const kindOf = (id, seat) =>
     () => null,
   );
 
-function heading(claims) {
-  const kind = claims.kind === "roll" ? "Dice" : "Character";
-  const about = [kind, claims.request.dialect, dateAndTime(claims.iat)].filter(Boolean);
-  const name = el(claims.kind === "roll" ? "code" : "span", nameOf(claims));
+function heading(roll) {
+  const kind = roll.kind === "roll" ? "Dice" : "Character";
+  const about = [kind, roll.request.dialect, when(roll.iat)].filter(Boolean);
+  const name = el(roll.kind === "roll" ? "code" : "span", shorten(nameOf(roll), 200));
   return el("div.title", el("p.eyebrow", about.join(" · ")), title(name));
 }

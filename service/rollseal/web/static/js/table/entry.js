@@ -1,84 +1,92 @@
 // One line of a table's log, which opens into the whole roll.
 
+import { claimsOf } from "/client/rollseal.js";
 import { action } from "../common/actions.js";
-import { get, store } from "../common/api.js";
-import { el, fill, unseen } from "../common/dom.js";
-import { changedOptions, dataOf, isOwn, racialDice } from "../common/rules.js";
-import { dateAndTime, shorten } from "../common/words.js";
-import { characterRequestOf } from "../roll/receipt.js";
-import { nameOf, rollView, scoresOf } from "../roll/view.js";
+import { el, fill, tag, unseen } from "../common/dom.js";
+import { changedOptions, characterRequestOf, isOwn, racialDice, rulesOf } from "../common/rules.js";
+import { shorten, when } from "../common/words.js";
+import { diceStrip, sum } from "../roll/dice.js";
+import { nameOf, noteOf, scoresOf } from "../roll/names.js";
+import { isOpen, rollView } from "../roll/view.js";
 
-const tag = (text, tone = "plain") => el(`span.tag.${tone}`, text);
 const number = ({ sequence }) => el("span.sequence", unseen("Roll "), sequence);
 
 /** `onRoll` gets a roll that was made or revealed from this entry. */
-export function entry(roll, { seat, known, locks, onRoll }) {
+export function entry(roll, connection, onRoll) {
   if (roll.kind === "hidden") {
-    const line = el("div.line", number(roll), el("span.hint", "The game master rolled in secret."));
+    const { player = "The game master", owner = player } = claimsOf(roll.stub);
+    const line = el(
+      "div.line",
+      number(roll),
+      el("span.hint", el("bdi", owner), " rolled in secret."),
+    );
     return { element: el("li.entry", line), open() {} };
   }
   const whole = el("div");
   const details = el(
     "details",
     { ontoggle: () => details.open && open() },
-    summary(roll, who(roll, seat), tags(roll, known, locks)),
+    summary(roll, tags(roll, connection)),
     whole,
   );
   let drawn;
-  function open() {
+  function open(isFresh) {
     details.open = true;
-    drawn ??= rollView(roll, { onRoll }).then((view) => fill(whole, view));
+    drawn ??= rollView(roll, { onRoll, isFresh }).then((view) => fill(whole, view));
     return drawn;
   }
-  const reveal = async () => {
-    const path = `/v1/tables/${seat.table}/rolls/${roll.sequence}/reveal`;
-    await onRoll(await store(path, undefined, seat.token));
-  };
+  const reveal = async () => onRoll(await connection.reveal(roll.sequence));
   const revealing =
     roll.hidden && el("div.buttons", action(`Reveal roll ${roll.sequence}`, reveal));
   return { element: el("li.entry", details, revealing), open };
 }
 
-/** Approved compensation is logged in the game master's name, but the character is a player's. */
-function who({ table: { player }, approved_by: approver, parent }, seat) {
-  const element = el("span", el("bdi", player));
-  const addOwner = ({ table }) => {
-    if (table && table.player !== player) element.append(" for ", el("bdi", table.player));
-  };
-  if (approver) get(`/v1/receipts/${parent}`, seat.token).then(addOwner, () => {});
-  return element;
-}
-
-function summary(roll, ...about) {
-  const isDice = roll.kind === "roll";
-  const note = typeof roll.context.note === "string" && roll.context.note;
+function summary(roll, tags) {
+  const { player, owner } = roll.table;
+  const who = el("span", el("bdi", player), owner && [" for ", el("bdi", owner)]);
+  const [isDice, note] = [roll.kind === "roll", noteOf(roll)];
   return el(
     roll.superseded_by ? "summary.line.superseded" : "summary.line",
     number(roll),
     el(
       "span.gist",
-      el("span.who", about, el("span.hint", dateAndTime(roll.created))),
-      el("span.what", isDice ? shorten(roll.result.text, 160) : scoresOf(roll.result)),
-      note && el("span.hint", el("q", shorten(note, 120))),
+      el("span.who", who, tags, el("span.hint", when(roll.created))),
+      isDice
+        ? el("span.thrown", el("code.what", shorten(nameOf(roll), 120)), diceStrip(roll.result))
+        : el("span.what", scoresOf(roll.result)),
+      note && el("span.hint", el("q", note)),
     ),
-    isDice && el("span.sum", unseen("Total: "), roll.result.total),
+    isDice && sum(roll.result),
   );
 }
 
-/** What is locked is the same for every character, so only what a roller chose is tagged. */
-function tags(roll, known, locks) {
-  const hidden = roll.hidden && tag("hidden", "caution");
-  if (roll.kind === "roll") return hidden;
-  const { ruleset, options, attributes } = characterRequestOf(roll);
-  const rules = dataOf(ruleset, known);
+function tags(roll, connection) {
   return [
-    hidden,
+    roll.fair && tag("fair", "good"),
+    roll.hidden && tag("hidden", "caution"),
+    connection.madeHere(roll) === false && tag("made elsewhere", "caution"),
+    roll.kind === "roll"
+      ? Object.keys(roll.request.variables).length > 0 && tag("variables")
+      : characterTags(roll, connection.table.locks),
+  ];
+}
+
+/** What is locked is the same for every character, so only what a roller chose is tagged. */
+function characterTags(roll, locks) {
+  const { ruleset, options, attributes } = characterRequestOf(roll);
+  const rules = rulesOf(ruleset);
+  const { race } = roll.table;
+  const isChanged = !locks.options && rules && changedOptions(options, rules).length > 0;
+  const isRacial = !locks.attributes && !race && racialDice(attributes, rules).length > 0;
+  return [
     roll.superseded_by && tag("superseded", "warning"),
+    roll.final && tag("accepted", "good"),
     !locks.ruleset && tag(nameOf(roll), isOwn(ruleset) ? "warning" : "plain"),
-    !locks.options && changedOptions(options, rules).length > 0 && tag("changed options", "caution"),
-    !locks.attributes && racialDice(attributes, rules).length > 0 && tag("racial dice", "caution"),
+    isChanged && tag("changed options", "caution"),
+    race && tag(shorten(race, 24)),
+    isRacial && tag("racial dice", "caution"),
     tag(`attempt ${roll.attempt}`),
     roll.kind === "compensation" && tag("compensated"),
-    roll.result.compensation && !roll.superseded_by && tag("compensation on offer", "caution"),
+    roll.result.compensation && isOpen(roll) && tag("compensation on offer", "caution"),
   ];
 }

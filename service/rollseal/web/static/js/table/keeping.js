@@ -1,50 +1,79 @@
-// The table as a whole: one's own link to it, its export, and its end.
+// The table as a whole: one's own link to it, its races, its export, and its end.
 
-import { onClick } from "../common/actions.js";
-import { remove, send, store } from "../common/api.js";
+import { onClick, onSubmit } from "../common/actions.js";
+import { remove, service } from "../common/api.js";
 import { confirmed } from "../common/dialogs.js";
 import { announce, byId, el, fill } from "../common/dom.js";
+import { linkTo, seatPath } from "../common/links.js";
 import { seats } from "../common/memory.js";
-import { copyButton, download, linkTo } from "../common/sharing.js";
-import { isGameMaster, seatPath } from "./seats.js";
+import { rulesOf } from "../common/rules.js";
+import { copyButton, download } from "../common/sharing.js";
+import { resume, store } from "../play/answers.js";
+import { markList, readingMarks } from "../roll/marks.js";
+import { raceFields } from "./races.js";
+import { connectionIfAny, isGameMaster, isOwnReplacement } from "./seats.js";
 
-export function offerKeeping(seat, onDeleted) {
+export function offerKeeping(seat, refresh, onDeleted) {
   showOwnLink(seat);
   for (const button of document.querySelectorAll("[data-export]")) {
     onClick(button, () => exportLog(seat, button.dataset.export));
   }
-  if (isGameMaster(seat)) {
-    onClick(byId("replace-own"), () => replaceOwnToken(seat));
-    onClick(byId("delete"), () => deleteTable(seat, onDeleted));
-  }
+  if (!isGameMaster(seat)) return;
+  const { ruleset, attributes } = connectionIfAny(seat).table.locks;
+  if (!attributes && (!ruleset || rulesOf(ruleset).takes_race)) offerAddingRace(seat, refresh);
+  onClick(byId("replace-own"), () => replaceOwnToken(seat));
+  onClick(byId("delete"), () => deleteTable(seat, onDeleted));
 }
 
 // It is copied and never shown, as screens get shared.
 function showOwnLink(seat) {
   const advice = isGameMaster(seat)
-    ? "Your link is the only key to this table. Keep a copy somewhere safe, and give it to nobody."
-    : "Your link lets you roll from another device. Whoever has it rolls in your name.";
+    ? "It is the only key to this table: keep a copy, and give it to nobody."
+    : "Whoever has it rolls in your name.";
   const copy = copyButton("Copy my link", linkTo(seatPath(seat.table, seat.token)));
-  fill(byId("own-link"), el("p.hint", advice), el("div.buttons", copy));
+  fill(byId("own-link"), el("div.buttons.small", copy), el("p.hint", advice));
+}
+
+function offerAddingRace(seat, refresh) {
+  const [form, race, outcome] = [byId("add-race"), raceFields(), el("div", { role: "status" })];
+  race.nameAs("");
+  fill(form, race.element, el("div.buttons", el("button", "Add race")), outcome);
+  byId("races").hidden = false;
+  onSubmit(form, async () => {
+    const body = { name: race.name(), ...race.dice() };
+    const { races } = await store(`/v1/tables/${seat.table}/races`, body, seat.token);
+    const { reading } = races[body.name] ?? Object.values(races).at(-1);
+    form.reset();
+    const added = el("p.hint", "Players can now choose ", el("bdi", body.name), ".");
+    fill(outcome, added, reading && markList(readingMarks(reading)));
+    await refresh();
+  });
 }
 
 async function exportLog({ table, token }, format) {
-  const file = await send("GET", `/v1/tables/${table}/export?format=${format}`, {
-    token,
-    read: "blob",
-  });
+  const file = await service.download(`/v1/tables/${table}/export?format=${format}`, { token });
   download(`table-${table.slice(0, 8)}.${format}`, file);
 }
 
 async function replaceOwnToken(seat) {
   const consequence = "The old one stops working on every other device.";
   if (!(await confirmed("Replace your own link?", consequence, "Replace link"))) return;
-  seat.token = (
-    await store(`/v1/tables/${seat.table}/players/gm/token`, undefined, seat.token)
-  ).token;
-  if (!seats.keep(seat)) history.replaceState(null, "", seatPath(seat.table, seat.token));
-  showOwnLink(seat);
-  announce("Your link was replaced. Keep a copy of the new one.");
+  const { token } = seat;
+  await store(`/v1/tables/${seat.table}/players/gm/token`, undefined, token);
+  await takeNewerToken(seat, token);
+}
+
+/** Whether `old` has been replaced from this browser: in any tab, and even if the answer was lost. */
+export async function takeNewerToken(seat, old) {
+  await resume((write) => write.token === old && isOwnReplacement(write));
+  const token = seats.find(seat.id)?.token ?? old;
+  if (token !== seat.token) {
+    seat.token = connectionIfAny(seat).token = token;
+    if (!seats.keep(seat)) history.replaceState(null, "", seatPath(seat.table, token));
+    showOwnLink(seat);
+    announce("Your link was replaced. Keep a copy of the new one.");
+  }
+  return token !== old;
 }
 
 async function deleteTable({ table, token }, onDeleted) {

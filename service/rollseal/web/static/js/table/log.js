@@ -1,9 +1,8 @@
 // A table's log on the page, newest first.
 
 import { onClick } from "../common/actions.js";
-import { get } from "../common/api.js";
 import { announce, bringIntoView, byId } from "../common/dom.js";
-import { summaryOf } from "../roll/view.js";
+import { summaryOf } from "../roll/names.js";
 import { entry } from "./entry.js";
 
 const PAGE = 30;
@@ -12,100 +11,92 @@ const isHidden = (roll) => roll.kind === "hidden" || Boolean(roll.hidden);
 
 export class Log {
   #shown = new Map(); // by sequence
-  #seat;
-  #known;
-  #locks;
-  #onCharacter;
+  #connection;
   #lengthAtFirst;
   #unread; // rolls up to this one come before the first that is shown
-  reveals = 0;
   newest; // every roll from the first shown up to this one is shown
 
-  constructor(seat, { length, locks }, known, onCharacter) {
-    [this.#seat, this.#known, this.#locks, this.#onCharacter] = [seat, known, locks, onCharacter];
-    this.#lengthAtFirst = length;
-    this.newest = this.#unread = Math.max(0, length - PAGE);
-    byId("no-rolls").hidden = length > 0;
+  constructor(connection) {
+    this.#connection = connection;
+    this.#lengthAtFirst = connection.table.length;
+    this.newest = this.#unread = Math.max(0, this.#lengthAtFirst - PAGE);
+    byId("no-rolls").hidden = this.#lengthAtFirst > 0;
     byId("earlier").hidden = this.#unread === 0;
     onClick(byId("earlier"), () => this.#showEarlier());
   }
 
   /** A page of the log from after `newest`. */
-  async take({ rolls, length, reveals }) {
-    if (length < this.newest) return location.reload(); // the store went back to a backup
-    const news = rolls.filter(({ sequence }) => sequence > this.#lengthAtFirst);
-    if (reveals !== this.reveals) await this.#readHiddenAgain();
-    this.reveals = reveals;
-    for (const roll of rolls) this.#put(roll);
+  take({ rolls, revealed }) {
+    for (const roll of [...revealed, ...rolls]) this.#put(roll);
     this.newest = rolls.at(-1)?.sequence ?? this.newest;
+    const news = rolls.filter(({ sequence }) => sequence > this.#lengthAtFirst);
     if (news.length) announce(news.slice(-3).map(spoken).join(" "));
-    if (news.some(({ kind }) => kind === "character")) this.#onCharacter();
   }
 
-  /** A roll that was just made here. It does not wait for its turn in the log. */
-  async add(roll) {
-    const { element, open } = this.#put(roll, Boolean(roll.reading));
-    if (roll.kind !== "roll") await open();
+  /** A roll that was just made here, or asked for. It does not wait for the log to bring it. */
+  async add(roll, isFresh) {
+    const { element, open } = this.#put(roll);
+    if (roll.kind !== "roll") await open(isFresh);
     if (roll.kind !== "roll" || document.activeElement === document.body) focusOnEntry(element);
-    bringIntoView(element);
+    if (roll.kind !== "roll") bringIntoView(element);
   }
 
-  #put(roll, saysMore = false) {
-    const old = this.#shown.get(roll.sequence);
-    if (old && !saysMore && !isLater(roll, old.roll)) return old;
+  find(isWanted) {
+    return [...this.#shown.values()].find(({ roll }) => isWanted(roll))?.roll;
+  }
 
-    const onRoll = (next) => this.add(next);
-    const setting = { seat: this.#seat, known: this.#known, locks: this.#locks, onRoll };
-    const made = { roll, ...entry(roll, setting) };
+  /** `finals` holds, for the id of each standing character, whether it is accepted. */
+  markFinal(finals) {
+    for (const { roll } of [...this.#shown.values()]) {
+      const final = finals.get(roll.parent ?? roll.id);
+      if (final !== undefined && final !== Boolean(roll.final)) this.#draw({ ...roll, final });
+    }
+  }
+
+  #put(roll) {
+    const old = this.#shown.get(roll.sequence);
+    if (old && !isLater(roll, old.roll)) return old;
+    const made = this.#draw(roll);
+    const earlier = roll.replaces ?? roll.parent;
+    const superseded = earlier && this.find(({ id }) => id === earlier);
+    if (superseded) this.#put({ ...superseded, superseded_by: roll.id });
+    return made;
+  }
+
+  #draw(roll) {
+    const old = this.#shown.get(roll.sequence);
+    const made = {
+      roll,
+      ...entry(roll, this.#connection, (next) => this.add(next, next.sequence !== roll.sequence)),
+    };
     made.element.value = roll.sequence;
     this.#shown.set(roll.sequence, made);
     if (old) replace(old.element, made.element);
     else insert(made.element);
-
-    const earlier = roll.replaces ?? roll.parent;
-    const superseded =
-      earlier && [...this.#shown.values()].find((each) => each.roll.id === earlier);
-    if (superseded) this.#put({ ...superseded.roll, superseded_by: roll.id });
     byId("no-rolls").hidden = true;
     return made;
   }
 
-  async #read(after, last) {
-    while (after < last) {
-      const query = `after=${after}&limit=${Math.min(last - after, 1000)}`;
-      const { rolls } = await get(
-        `/v1/tables/${this.#seat.table}/rolls?${query}`,
-        this.#seat.token,
-      );
-      for (const roll of rolls) this.#put(roll);
-      after = rolls.at(-1)?.sequence ?? last;
-    }
-  }
-
-  async #readHiddenAgain() {
-    const hidden = [...this.#shown]
-      .filter(([, { roll }]) => isHidden(roll))
-      .map(([number]) => number);
-    if (hidden.length) await this.#read(Math.min(...hidden) - 1, Math.max(...hidden));
-  }
-
   async #showEarlier() {
-    const [after, last] = [Math.max(0, this.#unread - PAGE), this.#unread];
-    await this.#read(after, last);
-    this.#unread = after;
-    byId("earlier").hidden = after === 0;
+    const last = this.#unread;
+    const { rolls } = await this.#connection.log({ before: last + 1, limit: PAGE });
+    for (const roll of rolls) this.#put(roll);
+    this.#unread = rolls[0].sequence - 1;
+    byId("earlier").hidden = this.#unread === 0;
     focusOnEntry(this.#shown.get(last).element);
   }
 }
 
 /** Answers can cross, but a roll only ever gets revealed or superseded, and never the reverse. */
 const isLater = (roll, than) =>
-  (isHidden(than) && !isHidden(roll)) || Boolean(roll.superseded_by && !than.superseded_by);
+  (isHidden(than) && !isHidden(roll)) ||
+  Boolean(roll.superseded_by && !than.superseded_by) ||
+  Boolean(roll.late);
 
 const spoken = (roll) =>
   roll.kind === "hidden" ? "A hidden roll." : `${roll.table.player} rolled ${summaryOf(roll)}.`;
 
-const focusOnEntry = (element) => element.querySelector("summary")?.focus();
+const focusOnEntry = (element) => element.querySelector("summary")?.focus({ preventScroll: true });
 
 function insert(element) {
   const list = byId("entries");

@@ -1,20 +1,27 @@
 // The seats that this browser holds. It may hold several at one table, as when a game master tries
 // a player's link, so each tab has its own.
 
-import { Problem, get } from "../common/api.js";
-import { fromFragment } from "../common/dom.js";
+import { Problem } from "/client/rollseal.js";
+import { warn } from "../common/actions.js";
+import { service } from "../common/api.js";
+import { DAMAGED, fromFragment } from "../common/links.js";
 import { seatOfThisTab, seats } from "../common/memory.js";
+import { summaryOf } from "../roll/names.js";
+
+const MOST_NAMED = 10;
+
+const connections = new Map(); // by seat: the client's, which rolls fairly and follows the log
+const foreignRolls = [];
+let foreignWarning;
 
 export const isGameMaster = (seat) => seat.member === "gm";
-
-export const seatPath = (table, token) => `/table/${table}#token=${encodeURIComponent(token)}`;
 
 export function seatAt(table) {
   const held = seats.all().filter((seat) => seat.table === table);
   return held.find(({ id }) => id === seatOfThisTab.get()) ?? held.find(isGameMaster) ?? held[0];
 }
 
-function seatOf(table, member, token) {
+export function seatOf(table, member, token) {
   const id = `${table.id}/${member.id}`;
   return {
     id,
@@ -26,26 +33,68 @@ function seatOf(table, member, token) {
   };
 }
 
-/** Gives the seat and the table. A link's token is kept only once the service accepts it. */
+/** A link's token is kept only once the service accepts it. */
 export async function takeSeat(tableId) {
   const token = fromFragment("token") ?? seatAt(tableId)?.token;
-  if (!token) throw new Problem("Open the link that your game master sent you.");
-  if (!/^[!-~]+$/.test(token)) throw new Problem("This link is damaged. Copy it again, whole.");
+  if (!token) {
+    const lost = "This link lacks the part after its #, which is your key to the table.";
+    throw new Problem(`${lost} Open the whole link that your game master sent you.`);
+  }
+  if (!/^[!-~]+$/.test(token)) throw new Problem(DAMAGED);
 
-  const table = await get(`/v1/tables/${tableId}`, token).catch((problem) => {
-    throw lostSeat(problem, token);
-  });
-  const seat = seatOf(table, table.you, token);
+  const connection = await connect(tableId, token);
+  const seat = seatOf(connection.table, connection.table.you, token);
+  connections.set(seat.id, connection);
   seatOfThisTab.set(seat.id);
   // Out of the address bar, the token is not passed on by mistake.
   if (seats.keep(seat)) history.replaceState(null, "", location.pathname);
-  return { seat, table };
+  return { seat, connection };
 }
+
+export const connectionIfAny = (seat) => connections.get(seat.id);
+
+export const connectionOf = async (seat) =>
+  connectionIfAny(seat) ?? connect(seat.table, seat.token);
+
+const connect = (table, token) =>
+  service.sit(table, token, { onForeignRoll, onLateRoll }).catch((problem) => {
+    throw lostSeat(problem, token);
+  });
+
+function onForeignRoll({ sequence }) {
+  foreignRolls.push(sequence);
+  foreignWarning?.remove();
+  foreignWarning = warn(
+    `Rolled in your name, but not by this browser: roll ${foreignRolls.slice(-MOST_NAMED).join(", ")}. ` +
+      "If that was not you on another device, your link or the service cannot be trusted.",
+  );
+}
+
+function onLateRoll(roll) {
+  warn(
+    `The roll whose answer was lost was made after all: roll ${roll.sequence}, ${summaryOf(roll)}.`,
+  );
+}
+
+export const isOwnReplacement = ({ path }) => path.endsWith("/players/gm/token");
 
 /** Forgets a token that will never work again, and says why in the table's words. */
 export function lostSeat(problem, token) {
-  if (problem.status === 404) return new Problem("This table was deleted, or has expired.");
+  if (problem.status === 404) {
+    return new Problem("This table was deleted or has expired, or the link is mistyped.");
+  }
   if (problem.status !== 403) return problem;
+  // It is also the key to the answer of a replacement that is still to be asked for again.
+  if (service.unanswered().some((write) => write.token === token && isOwnReplacement(write))) {
+    const detail = "Your link was replaced, but the new one has not arrived. Try again today.";
+    return new Problem(detail, { status: 502 });
+  }
+  const wasKept = seats.all().some((seat) => seat.token === token);
   seats.drop((seat) => seat.token === token);
-  return new Problem("This link does not work here any more. Ask your game master for a new one.");
+  const why = wasKept
+    ? "It was replaced, or you were removed."
+    : "It may be cut short, or replaced.";
+  return new Problem(
+    `This link does not work here any more. ${why} Ask your game master for a new one.`,
+  );
 }

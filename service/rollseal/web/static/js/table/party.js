@@ -1,0 +1,132 @@
+// The party at a glance: each player's attempts and standing characters, side by side.
+
+import { action } from "../common/actions.js";
+import { get, remove } from "../common/api.js";
+import { byId, el, fill, tag, unseen } from "../common/dom.js";
+import { count, shorten } from "../common/words.js";
+import { store } from "../play/answers.js";
+import { ownMarks, warningsIn } from "../roll/marks.js";
+import { isOpen } from "../roll/view.js";
+import { Seating } from "./seating.js";
+import { isGameMaster } from "./seats.js";
+
+const awaitsApproval = (roll) => isOpen(roll) && roll.result.compensation?.needs_gm_approval;
+
+export class Party {
+  #cards = new Map(); // kept across refreshes, as one may hold the focus, or a link shown only once
+  #fetched = new Map(); // rolls from before the part of the log that is shown
+  #list = byId("players").querySelector("ul");
+  #drawings = 0;
+  #seat;
+  #log;
+  #refresh;
+  #seating;
+
+  constructor(seat, log, refresh) {
+    [this.#seat, this.#log, this.#refresh] = [seat, log, refresh];
+    const showLink = (player, box) => fill(this.#card(player).link, box);
+    this.#seating = isGameMaster(seat) && new Seating(seat, refresh, showLink);
+  }
+
+  async show({ players, locks }) {
+    const drawing = ++this.#drawings;
+    const standing = await Promise.all(players.map((player) => this.#charactersOf(player)));
+    if (drawing !== this.#drawings) return;
+
+    for (const [id, { element }] of this.#cards) {
+      if (!players.some((player) => player.id === id)) element.remove();
+    }
+    players.forEach((player, index) => this.#draw(player, standing[index], locks));
+    const awaiting = standing.flat().filter(awaitsApproval).length;
+    fill(byId("awaiting"), `${awaiting} awaiting approval`).hidden = !awaiting;
+  }
+
+  /** Each as it stands: its compensation, once that is taken. */
+  async #charactersOf({ characters, final }) {
+    const asItStands = async (id) => {
+      const compensation = this.#log.find(({ parent }) => parent === id);
+      let roll = compensation ?? (await this.#roll(id));
+      if (roll.superseded_by) roll = await this.#roll(roll.superseded_by);
+      return { ...roll, final: final.includes(id) };
+    };
+    return (await Promise.all(characters.map(asItStands))).filter(({ kind }) => kind !== "hidden");
+  }
+
+  async #roll(id) {
+    const known = this.#log.find((roll) => roll.id === id) ?? this.#fetched.get(id);
+    if (known) return known;
+    this.#fetched.set(id, await get(`/v1/receipts/${id}`, this.#seat.token));
+    return this.#fetched.get(id);
+  }
+
+  #card(player) {
+    if (!this.#cards.has(player.id)) {
+      const [attempts, heroes, link] = [el("span.hint"), el("div.stack"), el("div")];
+      const heading = el("div.spread", el("strong", el("bdi", player.name)), attempts);
+      const controls = this.#seating && this.#seating.controlsFor(player);
+      const element = el("li", heading, heroes, link, controls);
+      this.#cards.set(player.id, { element, attempts, heroes, link });
+    }
+    const card = this.#cards.get(player.id);
+    if (!card.element.isConnected) this.#list.append(card.element);
+    return card;
+  }
+
+  #draw(player, characters, locks) {
+    const card = this.#card(player);
+    card.attempts.textContent = attemptsOf(player);
+    const state = JSON.stringify(characters.map(({ id, final }) => [id, final]));
+    if (state === card.state) return;
+    card.state = state;
+    const hadFocus = card.heroes.contains(document.activeElement);
+    const heroes = characters.map((roll) => this.#hero(roll, player, locks));
+    fill(card.heroes, heroes.length ? heroes : el("p.hint", "No character yet."));
+    if (hadFocus) card.heroes.querySelector("button")?.focus();
+  }
+
+  #hero(roll, { name }, locks) {
+    const { attributes } = roll.result;
+    const score = ({ name, score, band }) =>
+      el("div", { "data-band": band }, el("dt", name), el("dd", score ?? "–"));
+    const isTheTables = {
+      "Racial dice": locks.attributes || roll.table.race,
+      "Changed options": locks.options,
+    };
+    const tags = [
+      roll.final && tag("accepted", "good"),
+      awaitsApproval(roll) && tag("awaits approval", "caution"),
+      roll.table.race && tag(shorten(roll.table.race, 24)),
+      roll.parent && tag("compensated"),
+      warningsIn(ownMarks(roll))
+        .filter((mark) => !isTheTables[mark.name])
+        .map((mark) => tag(mark.name.toLowerCase(), mark.tone)),
+    ];
+    const whose = () => unseen(` ${name}’s character`);
+    const isToReview = this.#seating && awaitsApproval(roll);
+    return el(
+      "div.hero",
+      el("dl.scores", { "data-columns": attributes.length % 3 ? 4 : 3 }, attributes.map(score)),
+      el("p.who", tags),
+      el(
+        "div.buttons.small",
+        action([isToReview ? "Review" : "Open", whose()], () => this.#log.add(roll)),
+        this.#seating &&
+          action(roll.final ? ["Undo", unseen(" accepting"), whose()] : ["Accept", whose()], () =>
+            this.#toggleFinal(roll),
+          ),
+      ),
+    );
+  }
+
+  async #toggleFinal({ id, parent, final }) {
+    const path = `/v1/characters/${parent ?? id}/final`;
+    await (final ? remove(path, this.#seat.token) : store(path, undefined, this.#seat.token));
+    await this.#refresh();
+  }
+}
+
+export function attemptsOf({ attempts, attempts_left: left }) {
+  return left === null
+    ? count(attempts, "attempt")
+    : `${attempts} of ${count(attempts + left, "attempt")}`;
+}

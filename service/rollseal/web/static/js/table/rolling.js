@@ -1,0 +1,143 @@
+// The two forms that roll at a table.
+
+import { Problem } from "/client/rollseal.js";
+import { onSubmit } from "../common/actions.js";
+import { bringIntoView, byId, el, fill, partOf } from "../common/dom.js";
+import { keepDraft, setValue } from "../common/drafts.js";
+import { messageOf } from "../common/messages.js";
+import { labelsIn, rulesIn, unlessBlank } from "../common/requests.js";
+import { changedOptions, racialDice, rulesOf, titleOf } from "../common/rules.js";
+import { DiceBox, isBoxOnTop } from "../play/box.js";
+import { agreesToScrap } from "../roll/follow-up.js";
+import { check } from "../roll/seal.js";
+import { attemptsOf } from "./party.js";
+import { isGameMaster } from "./seats.js";
+
+export class Rolling {
+  #dice = byId("dice");
+  #character = byId("character");
+  #latest = 0; // the sequence of the roll in the dice box
+  #seat;
+  #connection;
+  #log;
+  #box;
+
+  constructor(seat, connection, log, builtIn) {
+    [this.#seat, this.#connection, this.#log] = [seat, connection, log];
+    const readRules = rulesIn(this.#character, builtIn, () => connection.table.locks);
+    this.#character.addEventListener("change", () => this.#showRaceField());
+    this.show(connection.table);
+    keepDraft(this.#character);
+    onSubmit(this.#character, () => this.#rollCharacter(readRules()));
+    this.#box = new DiceBox(this.#dice, seat.id, (request) => this.#rollDice(request));
+  }
+
+  show({ you, players, locks }) {
+    const { ruleset } = this.#character.elements;
+    // A table's first race locks its rule set.
+    if (locks.ruleset && !partOf(this.#character, "ruleset").hidden)
+      setValue(ruleset, ruleset.value);
+    const isFree = isGameMaster(this.#seat);
+    const races = Object.keys(locks.races ?? {}).map((name) => [name, name]);
+    const owners = [["", "Myself"], ...players.map(({ id, name }) => [id, name])];
+    for (const form of [this.#dice, this.#character]) offer(form.elements.for, owners);
+    offer(
+      this.#character.elements.race,
+      races.length && isFree ? [...races, ["", "Another"]] : races,
+    );
+    partOf(this.#character, "races").hidden = !races.length;
+    this.#showRaceField();
+    fill(
+      byId("locks"),
+      lockTexts(locks).map((text) => el("li", text)),
+    );
+    byId("attempts").textContent = isFree ? "" : attemptsText(you);
+  }
+
+  /** The seat's own last dice, from whichever device. */
+  async showLatest(rolls, isFresh) {
+    const roll = rolls.findLast(
+      ({ kind, table }) => kind === "roll" && table.player === this.#seat.name,
+    );
+    if (!roll || roll.sequence <= this.#latest) return;
+    this.#latest = roll.sequence;
+    const checked = await check(roll, { isFresh });
+    if (roll.sequence === this.#latest) this.#box.showLatest(roll, checked);
+  }
+
+  #showRaceField() {
+    const { locks } = this.#connection.table;
+    if (locks.races)
+      partOf(this.#character, "race").hidden = Boolean(this.#character.elements.race.value);
+  }
+
+  async #rollDice(request) {
+    const roll = await this.#send(this.#dice, request, (body) => this.#connection.roll(body));
+    await Promise.all([this.showLatest([roll], true), this.#log.add(roll)]);
+    if (isBoxOnTop()) bringIntoView(byId("log"));
+  }
+
+  async #rollCharacter(rules) {
+    const { elements } = this.#character;
+    const { you, players } = this.#connection.table;
+    const owner = isGameMaster(this.#seat)
+      ? players.find(({ id }) => id === elements.for.value)
+      : you;
+    if (
+      owner &&
+      wouldScrap(owner) &&
+      !(await agreesToScrap(owner === you ? "your" : `${owner.name}’s`))
+    )
+      return;
+    const request = { ...rules, race: unlessBlank(elements.race) };
+    const roll = await this.#send(this.#character, request, (body) =>
+      this.#connection.character(body),
+    );
+    await this.#log.add(roll, !roll.late);
+  }
+
+  /** A note goes with one roll: that of a hidden roll must not be signed into the next. */
+  async #send(form, request, roll) {
+    const { note, for: owner } = form.elements;
+    const hidden = form.elements.namedItem("hidden").checked || undefined;
+    const body = { ...request, ...labelsIn(form), hidden, for: unlessBlank(owner) };
+    try {
+      const answer = await roll(body);
+      setValue(note, "");
+      return answer;
+    } catch (problem) {
+      if (!problem.isOutage) throw problem;
+      setValue(note, "");
+      throw new Problem(`${messageOf(problem)} If the roll was made, it will appear in the log.`);
+    }
+  }
+}
+
+/** Leaves the choice as it is, and the list too unless it has changed. */
+function offer(select, choices) {
+  const { value, options } = select;
+  const offered = [...options].map((option) => [option.value, option.textContent]);
+  if (JSON.stringify(offered) === JSON.stringify(choices)) return;
+  const option = ([id, text]) =>
+    el("option", { value: id, selected: options.length > 0 && id === value }, text);
+  fill(select, choices.map(option));
+  select.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+const wouldScrap = ({ characters, final, attempts_left: left }) =>
+  left !== 0 && characters.length > final.length;
+
+function attemptsText(you) {
+  const limit = you.attempts_left === null ? "" : `You have used ${attemptsOf(you)}. `;
+  return `${limit}A new character scraps your last, unless that was accepted.`;
+}
+
+function lockTexts({ ruleset, options, attributes }) {
+  if (!ruleset) return [];
+  const rules = rulesOf(ruleset);
+  return [
+    `Locked: ${titleOf(ruleset)}`,
+    options && `Options: ${changedOptions(options, rules).join(", ") || "as usual"}`,
+    attributes && `Race: ${racialDice(attributes, rules).join(", ") || "human"}`,
+  ].filter(Boolean);
+}

@@ -1,0 +1,84 @@
+// The game master's say over who sits at the table, and how often they may try.
+
+import { action, onSubmit } from "../common/actions.js";
+import { remove } from "../common/api.js";
+import { confirmed } from "../common/dialogs.js";
+import { announce, byId, el, unseen } from "../common/dom.js";
+import { seatPath } from "../common/links.js";
+import { linkBox } from "../common/sharing.js";
+import { isForPlayer, resume, store } from "../play/answers.js";
+import { connectionIfAny } from "./seats.js";
+
+export class Seating {
+  #seat;
+  #refresh;
+  #onLink;
+
+  /** `onLink` gets a player, and the box with their new link. */
+  constructor(seat, refresh, onLink) {
+    [this.#seat, this.#refresh, this.#onLink] = [seat, refresh, onLink];
+    const form = byId("add-player");
+    onSubmit(form, () => this.#add(form));
+    resume(({ path, token }) => token === seat.token && isForPlayer(path)).then((late) => {
+      for (const { answer } of late) this.#showLink(answer);
+    });
+  }
+
+  controlsFor(player) {
+    const whose = () => unseen(` for ${player.name}`);
+    const isLimited = connectionIfAny(this.#seat).table.locks.max_attempts;
+    const buttons = el(
+      "div.buttons.small",
+      isLimited ? action(["One more try", whose()], () => this.#addAttempt(player)) : null,
+      isLimited ? action(["Reset attempts", whose()], () => this.#reset(player)) : null,
+      action(["New link", whose()], () => this.#replaceToken(player)),
+      action(["Remove", unseen(` ${player.name}`)], () => this.#remove(player)),
+    );
+    return el("details", el("summary", "Manage", unseen(` ${player.name}`)), buttons);
+  }
+
+  #path = (...rest) => [`/v1/tables/${this.#seat.table}/players`, ...rest].join("/");
+
+  #showLink(player) {
+    const box = linkBox(`Link for ${player.name}`, seatPath(this.#seat.table, player.token));
+    this.#onLink(player, [box, el("p.hint", "Send it to them alone. It is shown only now.")]);
+    announce(`The link for ${player.name} is ready.`);
+  }
+
+  async #add(form) {
+    this.#showLink(
+      await store(this.#path(), { name: byId("player-name").value }, this.#seat.token),
+    );
+    form.reset();
+    await this.#refresh();
+  }
+
+  async #replaceToken({ id, name }) {
+    if (
+      await confirmed(`Give ${name} a new link?`, "Their old one stops working.", "Replace link")
+    ) {
+      this.#showLink(await store(this.#path(id, "token"), undefined, this.#seat.token));
+    }
+  }
+
+  async #addAttempt({ id, name }) {
+    await store(this.#path(id, "attempts"), { add: 1 }, this.#seat.token);
+    announce(`${name} has one more attempt.`);
+    await this.#refresh();
+  }
+
+  async #reset({ id, name }) {
+    await store(this.#path(id, "reset"), undefined, this.#seat.token);
+    announce(`${name} has all their attempts again.`);
+    await this.#refresh();
+  }
+
+  async #remove({ id, name }) {
+    const consequence = "Their link stops working. Their rolls stay in the log.";
+    if (await confirmed(`Remove ${name}?`, consequence, "Remove player")) {
+      await remove(this.#path(id), this.#seat.token);
+      byId("players").querySelector("summary").focus();
+      await this.#refresh();
+    }
+  }
+}

@@ -1,0 +1,158 @@
+"""A party at its table: fair and private rolls, races, and accepted characters."""
+
+from playwright.sync_api import expect
+
+from tests.web.steps import (
+    PHONE,
+    Table,
+    agree,
+    button,
+    entry,
+    fill_in,
+    form,
+    marks,
+    press,
+    roll_character,
+    roll_dice,
+    submit,
+    unfold,
+)
+
+SET_HIDDEN = """(hidden) => {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+}"""
+
+
+def test_rolls_are_fair_and_one_made_elsewhere_is_shown_to_its_seat(page, api):
+    table = Table(api)
+    player = table.add("Fighter")
+    table.seat(page, player)
+    roll_dice(page, "1d20")
+    expect(marks(unfold(page, 1))).to_contain_text("half was this browser’s")
+
+    player.roll(table=table.id)
+
+    expect(page.get_by_role("alert")).to_contain_text("not by this browser: roll 2.")
+    expect(page.locator(".entry .tag")).to_have_text(["made elsewhere", "fair"])
+
+
+def test_a_service_that_ignores_the_nonce_is_shown_up(page, api):
+    def drop_the_nonce(route):
+        body = route.request.post_data_json
+        route.continue_(post_data={name: body[name] for name in ("notation", "table")})
+
+    table = Table(api)
+    table.seat(page, table.add("Fighter"))
+    page.route("**/v1/rolls", drop_the_nonce)
+    roll_dice(page, "1d20")
+
+    expect(page.locator("#trouble")).to_contain_text("The service did not roll fairly.")
+
+
+def test_the_words_of_a_hidden_roll_go_with_no_open_one(page, api):
+    table = Table(api)
+    player = table.add("Fighter")
+    table.seat(page, table.gm)
+    roll_dice(page, "1d20[ambush]", hidden=True, note="The duke is a vampire")
+    roll_character(page, hidden=True, note="The duke")
+    page.reload()
+    expect(page.get_by_label("Hide this roll")).to_be_checked()
+    roll_dice(page, "1d6", hidden=False)
+    roll_character(page, hidden=False)
+    press(page, "Roll again, hidden: 1d20[ambush]")
+    expect(entry(page, 5)).to_be_visible()
+
+    log = player.get(f"/v1/tables/{table.id}/rolls")["rolls"]
+    assert [roll.get("context") for roll in log] == [None, None, {}, {}, None]
+
+
+def test_a_players_private_roll_is_for_them_and_the_game_master(visitor, api):
+    table = Table(api)
+    thief, other = (table.seat(visitor(), table.add(name)) for name in ("Thief", "Fighter"))
+    roll_dice(thief, "1d20", hidden=True, note="Pick the fighter’s pocket")
+    expect(entry(other, 1)).to_have_text("Roll 1Thief rolled in secret.")
+
+    press(thief, "Reveal roll 1")
+    expect(entry(other, 1)).to_contain_text("pocket")
+
+
+def test_a_party_chooses_among_races_and_stands_side_by_side(visitor):
+    gm, player = visitor(), visitor()
+    gm.goto("/gm")
+    fill_in(form(gm, "New table"), name="Mixed", lock_rules=True, compensation=False)
+    press(gm, "Offer a choice of races")
+    gm.get_by_label("Name of the race").fill("Human")
+    press(gm, "Make table")
+    for name in ("Ana", "Ben"):
+        gm.get_by_label("Player’s name").fill(name)
+        submit(form(gm, "Add a player"), "Add player")
+    player.goto(gm.get_by_label("Link for Ana").input_value())
+    expect(player.locator("#connection")).to_have_text("Live")
+
+    gm.get_by_text("Add a race").click()
+    fill_in(form(gm, "Add a race"), name="Ogre", stat_block="PS 30 (or so)")
+    press(gm, "Add race")
+    expect(form(gm, "Add a race")).to_contain_text("Not applied. “(or so)”")
+    roll_character(player, race="Ogre")
+    roll_character(gm, race="Human", owner="Ben")
+
+    ana, ben = gm.locator(".party > li").all()
+    expect(ana.locator("dd").nth(3)).to_have_text("30")
+    expect(ana).to_contain_text("Ogre")
+    expect(ben).to_contain_text("Human")
+    assert ana.bounding_box()["y"] == ben.bounding_box()["y"]
+    expect(player.get_by_label("Race", exact=True)).to_be_hidden()
+
+
+def test_an_accepted_character_is_marked_and_is_not_scrapped(visitor, api):
+    table = Table(api, options={"compensation": False})
+    fighter = table.add("Fighter")
+    fighter.character(table=table.id)
+    player, gm = table.seat(visitor(), fighter), table.seat(visitor(), table.gm)
+    expect(button(unfold(player, 1), "Scrap and roll again")).to_be_visible()
+
+    press(gm, "Accept Fighter’s character")
+    expect(entry(player, 1)).to_contain_text("accepted")
+    expect(marks(unfold(player, 1))).to_contain_text("Accepted.")
+    expect(button(player, "Scrap and roll again")).to_be_hidden()
+    roll_character(player)
+    expect(gm.locator(".hero")).to_have_count(2)
+
+    press(gm, "Undo accepting Fighter’s character")
+    expect(entry(player, 1)).not_to_contain_text("accepted")
+
+
+def test_the_sheets_scrap_asks_first(page, api):
+    table = Table(api)
+    table.seat(page, table.add("Fighter"))
+    roll_character(page)
+    button(page, "Scrap and roll again").dblclick()
+    agree(page, "Cancel")
+
+    assert table.gm.get(f"/v1/tables/{table.id}")["length"] == 1
+
+
+def test_a_hidden_tab_lets_go_of_its_connection_and_catches_up(page, api):
+    table = Table(api)
+    with page.expect_request(lambda request: "wait=20" in request.url):
+        table.seat(page, table.gm)
+    with page.expect_event("requestfailed", lambda request: "wait=20" in request.url):
+        page.evaluate(SET_HIDDEN, True)
+    table.gm.roll(table=table.id)
+
+    page.evaluate(SET_HIDDEN, False)
+    expect(entry(page, 1)).to_be_visible()
+
+
+def test_long_names_break_no_button(visitor, api):
+    page, table = visitor(viewport=PHONE), Table(api, name="W" * 80, max_attempts=2)
+    table.add("M" * 80).character(table=table.id)
+    table.seat(page, table.gm)
+    for path, ready in ((f"/table/{table.id}", ".hero"), ("/gm", "#seats li")):
+        page.goto(path)
+        expect(page.locator(ready)).to_be_visible()
+
+        buttons = page.locator("button:visible").all()
+        assert max(each.bounding_box()["height"] for each in buttons) < 50
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
