@@ -61,6 +61,21 @@ def test_a_request_for_dice_is_compared_by_its_meaning(body, same):
     assert unmet(dice_claims("1d20+5"), request=body) == ["request"] * (not same)
 
 
+@pytest.mark.parametrize(
+    ("rolled", "expected", "same"),
+    [
+        ("1d20[fire] + 1d6[cold]", "d20+d6", True),
+        ("1d20[fire] + 1d6[cold]", "d20[fire]+d6[cold]", True),
+        ("1d20[fire] + 1d6[cold]", "d20[cold]+d6[fire]", False),
+        ("Hit [[1d20]] Damage [[1d6]]", "Hit [[d20]] Damage [[d6]]", True),
+        ("Hit [[1d20]] Damage [[1d6]]", "Damage [[1d20]] Hit [[1d6]]", False),
+        ("1d20; 1d6", "1d20 + 1d6", False),
+    ],
+)
+def test_labels_that_are_expected_must_be_on_the_same_dice(rolled, expected, same):
+    assert unmet(dice_claims(rolled), request={"notation": expected}) == ["request"] * (not same)
+
+
 def test_the_body_that_was_sent_is_checked_whole():
     claims = dice_claims("1d20", context={"round": 1}, **FAIR)
     fairly = {"nonce": "n" * 16, "commitment": sha256_hex("secret")}

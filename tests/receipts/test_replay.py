@@ -82,6 +82,14 @@ def test_an_earlier_engines_refused_request_gets_the_dice_check(notation, dialec
     assert verify(signed_json(claims)).cause == "does-not-replay"
 
 
+def test_a_changed_reading_is_excused_only_for_the_engine_that_read_it():
+    claims = of_engine_1(dice_claims("60d6>3f<4", "roll20"))
+    assert verify(signed_json(claims)).checked == "replay"
+    claims["result"]["total"] += 1
+    assert verify(signed_json(claims)).checked == "dice"
+    assert verify(signed_json(claims | {"engine": 2})).cause == "does-not-replay"
+
+
 @pytest.mark.parametrize("sides", [-1, 0, 2**40])
 def test_a_die_that_cannot_be_drawn_is_invalid(sides):
     claims = of_engine_1(dice_claims(), REFUSED_TODAY)

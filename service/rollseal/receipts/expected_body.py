@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rollseal.dice.stream import read_seed
+from rollseal.dice.tree import Expression
 from rollseal.errors import InvalidRequestError
 from rollseal.receipts.claims import Claims, Context
 from rollseal.receipts.names import name_key
@@ -83,7 +84,7 @@ class ExpectedBody:
         if isinstance(order, DiceOrder) and isinstance(signed, RollRequest):
             return order.request == signed or (
                 not reading_has_changed(signed, claims.engine)
-                and order.expression.root == reorder_dice(signed).expression.root
+                and _rolls_the_same(order.expression, reorder_dice(signed).expression)
             )
         if isinstance(order, CharacterOrder) and isinstance(signed, CharacterRequest):
             return self._rules_of(order.request) == self._rules_of(with_todays_defaults(signed))
@@ -99,6 +100,21 @@ def has_pairs(context: Context, pairs: Context) -> bool:
     return all(
         name in context and _as_json(context[name]) == _as_json(value)
         for name, value in pairs.items()
+    )
+
+
+def _rolls_the_same(expected: Expression, signed: Expression) -> bool:
+    """Labels count where they are expected, as `parts` and `subtotals` are read by them."""
+    return (
+        expected.root == signed.root
+        and expected.labels in (None, signed.labels)
+        and len(expected.parts) == len(signed.parts)
+        and all(
+            label in (None, signed_label) and _rolls_the_same(part, signed_part)
+            for (label, part), (signed_label, signed_part) in zip(
+                expected.parts, signed.parts, strict=True
+            )
+        )
     )
 
 
