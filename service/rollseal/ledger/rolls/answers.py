@@ -1,20 +1,15 @@
 """Rolls as callers are shown them. Each is read off its receipt, so the two cannot disagree."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rollseal.dice.result import RollResult
 from rollseal.receipts.claims import (
     Approver,
-    CharacterClaims,
-    Claims,
-    CompensationClaims,
     Context,
     Fair,
     Origin,
-    RollClaims,
     TableLink,
     TicketLink,
 )
@@ -122,33 +117,3 @@ class Character(
     receipts: tuple[str, ...]
     table: TableLink | None = None
     reading: StatBlockReading | None = None
-
-
-_ANSWERS = {
-    RollClaims: DiceRoll,
-    CharacterClaims: CharacterRoll,
-    CompensationClaims: CompensationRoll,
-}
-_SHARED_FIELDS = {
-    claims: [name for name in claims.__struct_fields__ if name in answer.__struct_fields__]
-    for claims, answer in _ANSWERS.items()
-}
-
-
-def answer_of(claims: Claims, **stored: Any) -> Roll:
-    """`stored` is what the receipt does not hold. A kind of roll takes what it has a field for."""
-    kind = _ANSWERS[type(claims)]
-    fields = _taken_by(kind, stored)
-    for name in _SHARED_FIELDS[type(claims)]:
-        fields[name] = getattr(claims, name)
-    sequence = claims.table and claims.table.sequence
-    answer: Roll = kind(id=claims.jti, created=claims.iat, sequence=sequence, **fields)
-    return answer
-
-
-def amended(roll: Roll, **stored: Any) -> Roll:
-    return replace(roll, **_taken_by(type(roll), stored))
-
-
-def _taken_by(kind: Any, fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if name in kind.__struct_fields__}

@@ -1,6 +1,5 @@
 """Rolling dice and batches, loose or at a table."""
 
-import threading
 from collections.abc import Sequence
 from typing import cast
 
@@ -8,19 +7,15 @@ from rollseal.errors import InvalidRequestError, TooMuchWorkError
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Batch, CharacterRoll, DiceRoll, Roll
 from rollseal.ledger.rolls.inputs import BatchInput, DiceInput, RollInput, TableInput
-from rollseal.ledger.rolls.lookup import look_up
 from rollseal.ledger.rolls.loose import roll_loose, transact_loose
 from rollseal.ledger.rolls.plans import plan_roll
 from rollseal.ledger.tables.rolling import roll_at_table, roller_at, transact_rolls
 from rollseal.ledger.transactions import Transaction
 from rollseal.load.pacing import give_way
+from rollseal.load.queues import BATCHES
 from rollseal.rules.orders import DiceOrder, Order
 
-__all__ = ["look_up", "roll_batch", "roll_dice"]
-
 MAX_BATCH_WORK = 200_000
-# A batch in the making can take tens of megabytes.
-_BATCHES_AT_ONCE = threading.BoundedSemaphore(2)
 
 
 def roll_dice(ledger: Ledger, caller: Caller, asked: DiceInput) -> Roll:
@@ -28,7 +23,7 @@ def roll_dice(ledger: Ledger, caller: Caller, asked: DiceInput) -> Roll:
 
 
 def roll_batch(ledger: Ledger, caller: Caller, asked: BatchInput) -> Batch:
-    with _BATCHES_AT_ONCE:
+    with BATCHES:
         rolls = _roll(ledger, caller, asked, _orders(asked), is_batch=True)
     return Batch(cast("tuple[DiceRoll | CharacterRoll, ...]", tuple(rolls)))
 

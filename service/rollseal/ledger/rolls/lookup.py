@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.retries import RollRef
-from rollseal.ledger.rolls.answers import Roll, ShownRoll, amended
+from rollseal.ledger.rolls.answers import Roll, ShownRoll
 from rollseal.ledger.rolls.records import find_record, read_records, record_key, table_of
 from rollseal.ledger.tables.seats import take_seat
 from rollseal.load.pacing import give_way
@@ -21,14 +23,10 @@ def recall(ledger: Ledger, refs: Sequence[RollRef]) -> list[Roll]:
     rolls = []
     records = read_records(ledger.store, [record_key(ref.id) for ref in refs])
     for ref, record in zip(refs, records, strict=True):
-        first = amended(
-            record.value.answer(),
-            hidden=ref.hidden,
-            superseded_by=ref.superseded_by,
-            final=ref.final,
-            reading=ref.reading or record.value.reading,
-            owner_token=ref.owner_token,
+        reading = ref.reading or record.value.reading
+        then = replace(
+            record.value, superseded_by=ref.superseded_by, final=ref.final, reading=reading
         )
-        rolls.append(first)
+        rolls.append(replace(then.answer(ref.owner_token), hidden=ref.hidden))
         give_way()
     return rolls

@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from rollseal.errors import NotFoundError
-from rollseal.ledger.rolls.answers import HiddenRoll, Roll, ShownRoll, answer_of
+from rollseal.ledger.rolls.answers import (
+    CharacterRoll,
+    CompensationRoll,
+    DiceRoll,
+    HiddenRoll,
+    Roll,
+    ShownRoll,
+)
 from rollseal.ledger.tables.seats import Seat, table_key
 from rollseal.ledger.tokens import new_id
-from rollseal.receipts.claims import Claims
+from rollseal.receipts.claims import CharacterClaims, Claims, RollClaims
 from rollseal.receipts.jws import RECEIPTS, STUBS
 from rollseal.receipts.packing import as_text, pack, unpack
 from rollseal.stat_blocks import StatBlockReading
@@ -49,21 +57,35 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
     def shown_to(self, seat: Seat | None) -> ShownRoll:
         return self.hidden_from(seat) or self.answer()
 
-    def answer(self) -> Roll:
+    def answer(self, owner_token: str | None = None) -> Roll:
         receipt = unpack(self.packed)
-        return self.answer_with(RECEIPTS.trusted(receipt), receipt)
+        return self.answer_with(RECEIPTS.trusted(receipt), receipt, owner_token)
 
-    def answer_with(self, claims: Claims, receipt: str, owner_token: str | None = None) -> Roll:
-        return answer_of(
-            claims,
-            receipt=receipt,
-            packed=as_text(self.packed),
-            superseded_by=self.superseded_by,
-            hidden=self.packed_stub is not None,
-            final=self.final,
-            reading=self.reading,
-            owner_token=owner_token,
-        )
+    def answer_with(self, claims: Claims, receipt: str, owner_token: str | None) -> Roll:
+        """For whoever has the receipt unpacked and read already."""
+        common: dict[str, Any] = {
+            "id": claims.jti,
+            "origin": claims.origin,
+            "seed": claims.seed,
+            "created": claims.iat,
+            "context": claims.context,
+            "superseded_by": self.superseded_by,
+            "receipt": receipt,
+            "packed": as_text(self.packed),
+            "request": claims.request,
+            "result": claims.result,
+        }
+        if claims.ticket:
+            common["ticket"] = claims.ticket
+        if link := claims.table:
+            hidden = self.packed_stub is not None
+            common.update(table=link, sequence=link.sequence, fair=claims.fair, hidden=hidden)
+        if isinstance(claims, RollClaims):
+            return DiceRoll(**common)
+        common.update(attempt=claims.attempt, reading=self.reading, final=self.final)
+        if isinstance(claims, CharacterClaims):
+            return CharacterRoll(replaces=claims.replaces, owner_token=owner_token, **common)
+        return CompensationRoll(parent=claims.parent, approved_by=claims.approved_by, **common)
 
 
 class _Format1Record(Struct):
@@ -102,9 +124,13 @@ def entry_key(table_id: str, sequence: int) -> Key:
     return table_key(table_id, f"roll:{sequence}")
 
 
+def loose_key(roll_id: str) -> Key:
+    return f"roll:{roll_id}", ""
+
+
 def record_key(roll_id: str) -> Key:
     if _LOOSE_ROLL_ID.fullmatch(roll_id):
-        return f"roll:{roll_id}", ""
+        return loose_key(roll_id)
     if match := _TABLE_ROLL_ID.fullmatch(roll_id):
         return entry_key(match[1], int(match[2]))
     raise no_such_roll()

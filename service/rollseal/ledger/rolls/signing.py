@@ -3,7 +3,7 @@
 from rollseal.ledger.ledger import Ledger
 from rollseal.ledger.rolls.answers import Roll
 from rollseal.ledger.rolls.plans import Plan
-from rollseal.ledger.rolls.records import Record, encode_record, record_key
+from rollseal.ledger.rolls.records import Record, encode_record, entry_key, loose_key
 from rollseal.receipts.claims import FORMAT, Claims, StubClaims, TableLink
 from rollseal.receipts.encoding import sha256_hex
 from rollseal.receipts.packing import pack
@@ -18,11 +18,11 @@ def sign_roll(
     hidden: bool = False,
     batch: tuple[int, int] | None = None,
 ) -> tuple[Roll, Change]:
-    receipt = ledger.sign(claims)
-    stub = pack(_stub(ledger, claims, claims.table, receipt)) if hidden and claims.table else None
+    receipt, link = ledger.sign(claims), claims.table
+    stub = pack(_stub(ledger, claims, link, receipt)) if hidden and link else None
     owner_hash = bytes.fromhex(plan.owner_hash) if plan.owner_hash else None
     record = Record(pack(receipt), owner_hash, None, plan.reading, stub, batch)
-    group, name = record_key(plan.id)
+    group, name = entry_key(link.id, link.sequence) if link else loose_key(plan.id)
     stored = Change(group, {name: encode_record(record)}, keep_for=ledger.keep_for)
     return record.answer_with(claims, receipt, owner_token), stored
 

@@ -14,8 +14,8 @@ from rollseal.ledger.rolls.records import Record
 from rollseal.ledger.tables.log import records_of
 from rollseal.ledger.tables.seats import Seat
 from rollseal.load.pacing import give_way
-from rollseal.receipts.audit import ExportLine
 from rollseal.receipts.claims import FORMAT, HeadClaims
+from rollseal.receipts.export_lines import ExportLine
 from rollseal.receipts.packing import unpack
 from rollseal.store.snapshot import encode
 

@@ -1,6 +1,5 @@
 """Reading a table's log, waiting on it, and revealing what it hides."""
 
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -18,11 +17,11 @@ from rollseal.ledger.tables.rolling import transact_rolls
 from rollseal.ledger.tables.seats import Head, Seat, no_such_table, take_seat
 from rollseal.ledger.transactions import Transaction
 from rollseal.load.pacing import give_way, queue_up
+from rollseal.load.queues import LARGE_PAGES
 
 _PAGE_BYTES = 2_000_000
 _MOST_IN_ONE_READ = 250
 _SMALL_PAGE_BYTES = 200_000
-_LARGE_PAGES_AT_ONCE = threading.BoundedSemaphore(4)  # each takes megabytes in the making
 
 
 class LogPage(Struct, frozen=True):
@@ -63,7 +62,7 @@ def read_log(ledger: Ledger, caller: Caller, table_id: str, query: PageQuery) ->
     sequences = (sequences if query.before is None else sequences[::-1])[: query.limit]
 
     is_large = len(sequences) * head.largest > _SMALL_PAGE_BYTES
-    with _LARGE_PAGES_AT_ONCE if is_large else nullcontext():
+    with LARGE_PAGES if is_large else nullcontext():
         rolls = [*_page(ledger, seat, sequences, has_waited)]
     caller.charges.settle_read(len(rolls), has_waited=has_waited)
     return LogPage(tuple(rolls[:: sequences.step]), head.length, head.reveals, head.changes)
