@@ -1,4 +1,4 @@
-"""A bare client, so that the time measured is the server's."""
+"""A bare client, so that the time measured is the server's, and the services that it calls."""
 
 import json
 import tempfile
@@ -10,23 +10,46 @@ from tests.support.servers import RedisServer, Service
 
 
 class Connection:
-    def __init__(self, service):
+    def __init__(self, service, token=None):
         self._http = HTTPConnection("127.0.0.1", service.port)
+        self._headers = {"Content-Type": "application/json"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
 
-    def send(self, method, path, body=None):
+    def ask(self, method, path, body=None):
         data = None if body is None else json.dumps(body).encode()
-        self._http.request(method, path, data, {"Content-Type": "application/json"})
+        self._http.request(method, path, data, self._headers)
+
+    def answer(self):
         response = self._http.getresponse()
-        return response.status, response.read()
+        if response.status >= 400:
+            raise RuntimeError(response.read())
+        return response.read()
+
+    def status_of(self, path, body):
+        self.ask("POST", path, body)
+        response = self._http.getresponse()
+        response.read()
+        return response.status
 
     def get(self, path):
-        return self.post(path, None, "GET")
+        self.ask("GET", path)
+        return self.answer()
 
-    def post(self, path, body, method="POST"):
-        status, answer = self.send(method, path, body)
-        if status >= 400:
-            raise RuntimeError(answer)
-        return answer
+    def post(self, path, body):
+        self.ask("POST", path, body)
+        return self.answer()
+
+    def close(self):
+        self._http.close()
+
+
+class Table:
+    """A new table, and its game master's token."""
+
+    def __init__(self, service):
+        made = json.loads(Connection(service).post("/v1/tables", {"name": "Benchmark"}))
+        self.id, self.token, self.path = made["id"], made["gm_token"], f"/v1/tables/{made['id']}"
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Each feature through each way in, one call at a time, at two sizes about ten times apart."""
+"""Each feature through each way in, one call at a time, small and large."""
 
 import json
 import subprocess
@@ -11,18 +11,20 @@ from statistics import median
 import rollseal
 from benchmarks.connection import Connection, on_both_stores
 from benchmarks.report import print_table
+from rollseal.receipts.packing import pack, unpack
 from tests.support.servers import ROLLSEAL
 
 RACE = "I.Q. 2D6+2, M.E. 3D6, M.A. 1D6+8, P.S. 14+2D4, P.P. 4D6, P.E. 3D6, P.B. 2D6, Spd 1D4x10+5. "
 PROSE = "They winter in the high passes and trade in salt, and few have seen one sleep. "
+MACRO = "&{template:default} {{name=Sabre}} {{attack=[[2d20kh1+7]]}} {{damage=[[2d6+4]] cold}}"
 NONCE = "n" * 32
 
 
 def _milliseconds(call, rounds=None):
-    """The median of `rounds` calls, or of as many as fit in half a second."""
+    """The median of `rounds` calls, or of as many as fit in a quarter of a second."""
     call()
     times = []
-    while len(times) < (rounds or 5) or (not rounds and sum(times) < 0.5):
+    while len(times) < (rounds or 5) or (not rounds and sum(times) < 0.25):
         began = time.perf_counter()
         call()
         times.append(time.perf_counter() - began)
@@ -73,6 +75,11 @@ def _verify(notation, http, key_file):
     return lambda: rollseal.verify(receipt, keys), online, command
 
 
+def _packing(http):
+    receipt = json.loads(http.post("/v1/characters", {"ruleset": "palladium"}))["receipt"]
+    return lambda: unpack(pack(receipt)), None, None
+
+
 def _ticket(http):
     body = {"request": {}, "nonce_hash": sha256(NONCE.encode()).hexdigest()}
 
@@ -94,31 +101,29 @@ def main(options):
         key_file.write_bytes(first.get("/v1/keys"))
         features = {
             "Roll `3d8+2`": _roll("3d8+2"),
-            "Roll `500d8kh50`": _roll("500d8kh50"),
             "Roll `5000d8kh500`": _roll("5000d8kh500"),
-            "Character, `palladium`": _character("palladium"),
-            "Character, `utaemia`": _character("utaemia"),
-            "Stat block, 100 characters": _character("palladium", RACE),
-            "Stat block, 1,900 characters": _character("palladium", RACE + PROSE * 23),
-            "Stat block, 19,000 characters": _character("palladium", RACE + PROSE * 240),
+            "Roll20 macro": _roll(MACRO),
+            "Palladium character": _character("palladium"),
+            "19 KB stat block": _character("palladium", RACE + PROSE * 240),
+            "Pack, unpack character": _packing(first),
             "Verify `3d8+2`": _verify("3d8+2", first, key_file),
-            "Verify `500d8`": _verify("500d8", first, key_file),
             "Verify `5000d8`": _verify("5000d8", first, key_file),
-            "Odds of `5d8kh3`": _odds("5d8kh3"),
-            "Odds of `30d8`": _odds("30d8"),
-            "Odds of `300d8`": _odds("300d8"),
-            "A ticket, issued and rolled": (None, _ticket, None),
-            "Batch of 100": _batch(100),
+            "Odds, `5d8kh3`": _odds("5d8kh3"),
+            "Odds, `300d8`": _odds("300d8"),
+            "Issue, roll ticket": (None, _ticket, None),
             "Batch of 1,000": _batch(1000),
         }
         rows = [
             (
                 name,
                 _milliseconds(library) if library else "",
-                *(_milliseconds(over_http(Connection(each))) for each in services.values()),
+                *(
+                    _milliseconds(over_http(Connection(each))) if over_http else ""
+                    for each in services.values()
+                ),
                 _milliseconds(command, options.rounds) if command else "",
             )
             for name, (library, over_http, command) in features.items()
         ]
-    heads = ["Feature", "Library", *(f"HTTP, {store}" for store in services), "Command"]
+    heads = ["Feature", "Library", *services, "Command"]
     print_table("Milliseconds a call", heads, rows)

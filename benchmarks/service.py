@@ -1,20 +1,26 @@
 """Rollseal over HTTP, beside the plain stack."""
 
+import itertools
+import json
 import os
 import sys
 import tempfile
 from contextlib import ExitStack
+from ipaddress import IPv4Address
 from pathlib import Path
 
 import requests
 
-from benchmarks.load import Load, alternate
+from benchmarks.connection import Connection, Table
+from benchmarks.load import Load, alternate, post, repeated, run
 from benchmarks.report import print_table
 from tests.support.servers import Process, RedisServer, Service
 
 WORKERS = 2
 ROLL = {"notation": "4d6kh3+2"}
-BASELINE = "The plain stack, one roll"
+TABLES = 200
+MORE_THAN_A_ROUND = 40_000
+BASELINE = "The plain stack"
 
 
 class PlainStack(Process):
@@ -29,37 +35,76 @@ class PlainStack(Process):
         return requests.post(f"{self.url}/v1/rolls", json=ROLL, timeout=30).ok
 
 
+def _from_new_callers(service):
+    addresses = map(IPv4Address, itertools.count(int(IPv4Address("10.0.0.1"))))
+
+    def requests():
+        callers = itertools.islice(addresses, MORE_THAN_A_ROUND)
+        return [post("/v1/rolls", ROLL, {"X-Forwarded-For": caller}) for caller in callers]
+
+    return Load(service.url, requests)
+
+
+def _at_tables(service, *, fair):
+    def request():
+        table = Table(service)
+        body = {**ROLL, "table": table.id}
+        if fair:
+            commitment = json.loads(Connection(service, table.token).get(table.path))["commitment"]
+            body |= {"commitment": commitment, "nonce": f"for-{commitment}"}
+        return post("/v1/rolls", body, {"Authorization": f"Bearer {table.token}"})
+
+    return Load(service.url, lambda: [request() for _ in range(TABLES)])
+
+
 def main(options):
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        redis = running.enter_context(RedisServer(folder / "redis", "--appendfsync", options.fsync))
+        redis = running.enter_context(RedisServer(folder / "redis"))
 
         def serve(name, **settings):
-            return running.enter_context(Service(folder / name, workers=WORKERS, **settings)).url
+            return running.enter_context(Service(folder / name, workers=WORKERS, **settings))
 
-        plain = running.enter_context(PlainStack(folder / "plain", redis.url)).url
+        def measure(loads, fsync):
+            redis.client.config_set("appendfsync", fsync)
+            return alternate(loads, options.rounds, options.seconds, redis.client.flushall)
+
+        plain = running.enter_context(PlainStack(folder / "plain", redis.url))
         ours, on_sqlite = serve("ours", redis_url=redis.url), serve("sqlite")
         limited = serve("limited", redis_url=redis.url, rate_limit="1000000/minute")
-        batch = {"requests": [ROLL] * 100}
-        loads = {
-            BASELINE: Load(f"{plain}/v1/rolls", ROLL),
-            "One roll": Load(f"{ours}/v1/rolls", ROLL),
-            "One roll, rate limit on": Load(f"{limited}/v1/rolls", ROLL),
-            "Palladium character": Load(f"{ours}/v1/characters", {"ruleset": "palladium"}),
-            "Batch of 100": Load(f"{ours}/v1/batch", batch, rolls=100),
-            "One roll, on SQLite": Load(f"{on_sqlite}/v1/rolls", ROLL),
-            "Batch of 100, on SQLite": Load(f"{on_sqlite}/v1/batch", batch, rolls=100),
+        by_default = serve("default", redis_url=redis.url, rate_limit="on")
+        for server in (plain, ours, on_sqlite, limited, by_default):
+            run(_from_new_callers(server), 1)  # warms it up
+        at_both_fsyncs = {
+            BASELINE: repeated(plain, "/v1/rolls", ROLL),
+            "One roll": repeated(ours, "/v1/rolls", ROLL),
+            "Palladium character": repeated(ours, "/v1/characters", {"ruleset": "palladium"}),
+            "Batch of 100": repeated(ours, "/v1/batch", {"requests": [ROLL] * 100}, 100),
+            f"At one of {TABLES} tables": _at_tables(ours, fair=False),
+            "The same, fair": _at_tables(ours, fair=True),
         }
-        figures = alternate(
-            loads, options.rounds, options.seconds, before_each=redis.client.flushall
-        )
+        others = {
+            "Limits on, one caller": repeated(limited, "/v1/rolls", ROLL),
+            "Limits on, every caller new": _from_new_callers(by_default),
+            "Verifying": repeated(ours, "/v1/receipts/verify", _packed_receipt(ours)),
+            "One roll, SQLite": repeated(on_sqlite, "/v1/rolls", ROLL),
+        }
+        everysec = measure(at_both_fsyncs | others, "everysec")
+        always = measure(at_both_fsyncs, "always")
 
-    baseline = figures[BASELINE].rate
     print_table(
-        f"HTTP, with Redis at appendfsync {options.fsync}",
-        ["Work", "Rolls a second", "Ratio", "p50 ms", "p99 ms"],
+        f"Over HTTP. At `always`, the plain stack made {always[BASELINE].rate:,.0f} a second",
+        ["Work", "A second", "p99 ms", "Ratio", "At `always`"],
         [
-            (name, f"{rate:,.0f}", f"{rate / baseline:.2f}x", f"{p50:.1f}", f"{p99:.1f}")
-            for name, (rate, p50, p99) in figures.items()
+            (name, f"{rate:,.0f}", f"{p99:.0f}", _ratio(everysec, name), _ratio(always, name))
+            for name, (rate, p99) in everysec.items()
         ],
     )
+
+
+def _packed_receipt(service):
+    return {"receipt": service.api.post("/v1/rolls", ROLL)["packed"]}
+
+
+def _ratio(figures, name):
+    return f"{figures[name].rate / figures[BASELINE].rate:.2f}x" if name in figures else ""

@@ -54,12 +54,12 @@ def _beside_other_callers(service, path, body):
     """The request's status and time, and the longest that another caller waited meanwhile."""
     other, longest, began = Connection(service), 0, time.perf_counter()
     with ThreadPoolExecutor(1) as background:
-        heavy = background.submit(Connection(service).send, "POST", path, body)
+        heavy = background.submit(Connection(service).status_of, path, body)
         while not heavy.done():
             asked = time.perf_counter()
             other.post("/v1/rolls", {"notation": "1d20"})
             longest = max(longest, time.perf_counter() - asked)
-    return heavy.result()[0], f"{(time.perf_counter() - began) * 1e3:.0f}", f"{longest * 1e3:.0f}"
+    return heavy.result(), f"{(time.perf_counter() - began) * 1e3:.0f}", f"{longest * 1e3:.0f}"
 
 
 def main(options):
