@@ -31,7 +31,7 @@ def _stored_bytes(service):
         return database.execute(query).fetchone()[0]
 
 
-def _bytes_a_roll(service, body, how):
+def _bytes_a_roll(service, body, how, count=SAMPLE):
     path = "/v1/rolls" if "notation" in body else "/v1/characters"
     caller = GameMaster(service.api) if how == "at a table" else service.api
     body = body | ({} if caller is service.api else {"table": caller.table})
@@ -41,10 +41,10 @@ def _bytes_a_roll(service, body, how):
     with requests.Session() as http:
         http.trust_env = False
         http.headers.update({"Authorization": f"Bearer {caller.token}"} if caller.token else {})
-        for _ in range(SAMPLE):
+        for _ in range(count):
             key = {"Idempotency-Key": str(uuid.uuid4())} if how == "with a key" else {}
             http.post(service.url + path, json=body, headers=key).raise_for_status()
-    return f"{(_stored_bytes(service) - before) / SAMPLE:,.0f}"
+    return f"{(_stored_bytes(service) - before) / count:,.0f}"
 
 
 def print_sizes(services):
@@ -52,6 +52,8 @@ def print_sizes(services):
     cases = [
         (store, how) for store in services for how in ways if store == "Redis" or how == "alone"
     ]
+    for store, how in cases:  # Redis sets memory aside at the first use of each command
+        _bytes_a_roll(services[store], KINDS["`1d20+5`"], how, 20)
     rows = [
         (name, *(_bytes_a_roll(services[store], body, how) for store, how in cases))
         for name, body in KINDS.items()
