@@ -16,7 +16,7 @@ from tests.support.redis_setups import (
     make_certificates,
     watched_redis,
 )
-from tests.support.servers import RedisServer, Service, free_port
+from tests.support.servers import RedisServer, Service, eventually, free_port
 
 AWKWARD = "p@ss/w:rd#?%41 é"
 
@@ -100,6 +100,15 @@ def test_the_service_runs_over_tls_with_a_client_certificate(tmp_path, tls):
         server.client.config_set("tls-auth-clients", "yes")
         files = f"ssl_ca_certs={tls.ca}&ssl_certfile={tls.cert}&ssl_keyfile={tls.key}"
         assert_serves(tmp_path, f"rediss://:{PASSWORD}@{server.address}?{files}")
+
+
+def test_a_cluster_is_reached_with_the_same_password_and_tls(tmp_path, tls):
+    options = ("--cluster-enabled", "yes", "--tls-cluster", "yes", "--cluster-port", free_port())
+    with GuardedRedis(tmp_path, *map(str, options), tls=tls) as node:
+        node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16_383)
+        eventually(lambda: b"cluster_state:ok" in node.client.execute_command("CLUSTER", "INFO"))
+
+        assert_stores(f"{node.url}?ssl_ca_certs={tls.ca}", PASSWORD)
 
 
 def test_tls_checks_the_authority_and_the_name(encrypted, tls):

@@ -15,6 +15,7 @@ Query = tuple[str, str | None]  # None asks when the group expires, in Unix mill
 TAG_DIGITS = 4
 LASTING_KINDS = ("roll", "ticket", "table")  # the others are gone within days
 _GROUP_BYTES = 190
+_HASH_BYTES = 250
 _NAME_BYTES = 50
 
 
@@ -84,6 +85,8 @@ def footprint(changes: Write) -> int:
     """About how many bytes a write adds. A value that it replaces is given back."""
     size = 0
     for change in changes:
+        if change.keep_for and len(change.put) > 1 and not change.expect:
+            size += _HASH_BYTES  # it may start a group of several values
         for name, value in change.put.items():
             if replaced := change.expect.get(name):
                 size += max(len(value) - len(replaced), 0)

@@ -63,6 +63,8 @@ def is_cluster(client: redis.Redis) -> bool:
         raise _refusal(
             f"its ACL must allow {RIGHTS}, and on a cluster {CLUSTER_RIGHTS} too"
         ) from None
+    if is_clustered and "path" in client.get_connection_kwargs():
+        raise _refusal("a cluster is reached by a host and a port, not by a socket file")
     return is_clustered
 
 

@@ -151,8 +151,8 @@ class ClusteredRedis:
         if node.name not in self._shards:
             with self._adding:
                 if node.name not in self._shards:
-                    pool = self._topology.client_of(node).connection_pool
-                    self._shards[node.name] = Shard(pool, lambda: self.replicas, self._complaints)
+                    shard = Shard(node, self._topology, lambda: self.replicas, self._complaints)
+                    self._shards[node.name] = shard
         return self._shards[node.name]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+import hiredis
 import redis
 
 from rollseal.store.outage import Complaints
@@ -53,7 +54,8 @@ class Link:
             self._connection = self._pool.make_connection()
         try:
             self._connection.connect()  # under Sentinel, this asks which is the primary
-            self._connection.send_packed_command(self._connection.pack_commands(commands))
+            # redis-py would first encode each argument in Python, and a roll has eleven.
+            self._connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
             return [self._reply() for _ in commands]
         except BaseException:
             self.close()  # replies may be unread

@@ -6,12 +6,14 @@ from hashlib import sha1
 from typing import Any
 
 import redis
+from redis.cluster import ClusterNode
 from redis.exceptions import TryAgainError
 
 from rollseal.store.outage import Complaints, unavailable
 from rollseal.store.redis_link import Link
 from rollseal.store.redis_replicas import shortfall, wait_for
 from rollseal.store.redis_scripts import Command
+from rollseal.store.redis_topology import Topology
 from rollseal.store.trips import shared_trips
 
 Errand = tuple[Command, bool]  # a script for one slot, and whether an ASK sent it here
@@ -21,17 +23,20 @@ class Shard:
     """`fetch` and `commit` give each errand its script's reply, or the error that it met."""
 
     def __init__(
-        self, pool: redis.ConnectionPool, replicas: Callable[[], int], complaints: Complaints
+        self,
+        node: ClusterNode,
+        topology: Topology,
+        replicas: Callable[[], int],
+        complaints: Complaints,
     ) -> None:
-        self._pool = pool
+        self._node, self._topology = node, topology
+        self._pool = pool = topology.client_of(node).connection_pool
         self._replicas = replicas
         self._complaints = complaints
         self._reader, self._writer = (Link(pool, complaints, (redis.ResponseError,)) for _ in "rw")
-        self._is_closed = False
         self.fetch, self.commit = shared_trips(self._fetch, self._commit)
 
     def close(self) -> None:
-        self._is_closed = True
         self._reader.close()
         self._writer.close()
 
@@ -50,8 +55,8 @@ class Shard:
         return replies
 
     def _run(self, link: Link, errands: Sequence[Errand], last: Command) -> list[Any]:
-        if self._is_closed:
-            raise unavailable()
+        if not errands and self._node not in self._topology.primaries():
+            raise unavailable()  # ends the wait for a hung node that has been replaced
         commands: list[Command] = []
         for command, was_asked in errands:
             # They all run one script, so only the first carries its text.
