@@ -28,6 +28,7 @@ GENERATE = (
 ROLLS = [
     {"notation": "4d6r1kh3[fire] + 4dF[cold] + 1d20cs>2", "dialect": "roll20", "seed": 1},
     {"notation": "8d6min3 / 7 + @dex", "dialect": "foundry", "variables": {"dex": 1.5, "a": "b"}},
+    {"notation": "1d20+5 [hit]; 2d6 [damage]"},
     {"notation": "d4000000000", "context": {"league": {"round": [1, None, "Zoë"]}}},
     {"ruleset": "utaemia"},
     {"attributes": {"PS": "2d6+6", "PB": 12, "PE": None}, "options": {"low_basis": "dice"}},

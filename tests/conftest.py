@@ -1,19 +1,21 @@
-import compileall
 import os
+import sys
 from collections import Counter
 from contextlib import ExitStack
 from functools import cache
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-import rollseal
 from tests.support.redis_cluster import redis_cluster
 from tests.support.servers import RedisServer, Service
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Containers often switch bytecode off, and each server and command would compile Rollseal afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 # Long jobs start first, so that no worker is left alone with one at the end.
 LONGEST_FIRST = ("deploy", "contract", "web", "faults", "clients", "upgrade", "store", "tables")
@@ -21,12 +23,6 @@ LONGEST_FIRST = ("deploy", "contract", "web", "faults", "clients", "upgrade", "s
 
 def pytest_addoption(parser):
     parser.addoption("--cluster", action="store_true", help="run the Redis cases on a cluster")
-
-
-def pytest_sessionstart():
-    """Where Python is told to write no bytecode, each server would compile Rollseal afresh."""
-    if "PYTEST_XDIST_WORKER" not in os.environ:
-        compileall.compile_dir(Path(rollseal.__file__).parent, quiet=1)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -10,7 +10,7 @@ from rollseal.dice.notation import DIALECTS
 from rollseal.dice.odds import Odds
 from rollseal.dice.result import TermDieFate
 from rollseal.dice.stream import MAX_SEED_LENGTH, MAX_SEED_NUMBER
-from rollseal.dice.tree import DieKind
+from rollseal.dice.tree import Critical, DieKind
 from rollseal.ledger.rolls.answers import (
     Character,
     CharacterRoll,
@@ -69,6 +69,7 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "Approver": (Approver, "`caller` means that the caller only claimed approval."),
     "LowBasis": (LowBasis, "Whether an attribute is low by its score, or by its dice alone."),
     "OptionValue": (bool | str, "A value that an option takes."),
+    "Critical": (Critical, "Which of the notation's ranges for show a face is in."),
     "DieKind": (DieKind, "How a die's faces are marked."),
     "TermDieFate": (TermDieFate, "What became of a die in a notation."),
     "AttributeDieFate": (AttributeDieFate, "What became of a die for an attribute."),
