@@ -1,11 +1,84 @@
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.clients.platforms import HOME_NETWORK_HOST, Node, Tab
+from tests.clients.relay import Relay
+from tests.support.programs import require
+from tests.support.tables import GameMaster
+
+ROOT = Path(__file__).parents[2]
+FLAGS = [
+    f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,HttpsUpgrades",
+    "--disable-gpu",
+]
 
 
 @pytest.fixture(scope="session")
-def jose():
-    folder = Path(__file__).parents[2] / "examples" / "node_modules" / "jose"
-    if not folder.is_dir():
-        pytest.skip("jose is not installed: run `npm install --prefix examples`")
-    return folder
+def npm_packages():
+    """Gives the node_modules of a folder."""
+
+    def installed_in(folder):
+        if not (ROOT / folder / "node_modules").is_dir():
+            pytest.skip(f"run `npm install --prefix {folder}`")
+        return ROOT / folder / "node_modules"
+
+    return installed_in
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    """Each relay is an origin of its own, so tests share no storage."""
+    with browser.new_context() as context:
+        yield context
+
+
+@pytest.fixture(scope="module")
+def shared_page(context):
+    return context.new_page()
+
+
+@pytest.fixture(scope="module")
+def node():
+    node = Node()
+    yield node
+    node.close()
+
+
+@pytest.fixture
+def relay(default_service):
+    with Relay(default_service) as relay:
+        yield relay
+
+
+@pytest.fixture
+def js(request, relay):
+    """The client, with a `service`: in Node, unless a test names `chromium` or `plain-http`."""
+    name = getattr(request, "param", "node")
+    if name == "node":
+        platform = request.getfixturevalue("node")
+    else:
+        host = HOME_NETWORK_HOST if name == "plain-http" else "127.0.0.1"
+        platform = Tab(request.getfixturevalue("shared_page"), host)
+    platform.start(relay.url)
+    assert platform("Boolean(crypto.subtle)") == (name != "plain-http")
+    return platform
+
+
+@pytest.fixture
+def gm(default_service):
+    return GameMaster(default_service.api)
+
+
+@pytest.fixture
+def ana(gm):
+    return gm.seat("Ana")

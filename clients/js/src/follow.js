@@ -36,7 +36,7 @@ export async function follow(seat, hidden, following) {
     const { reveals, changes } = last;
     const page = await seat.log({ after, wait, reveals, changes }, interrupted);
     const news = {
-      revealed: await readRevealed(seat, hidden, page.reveals - (reveals ?? 0)),
+      revealed: onPage ? await readRevealed(seat, hidden, page.reveals - (reveals ?? 0)) : [],
       changed: changes !== undefined && page.changes !== changes,
       rewound: page.length < after,
     };

@@ -10,14 +10,12 @@
  * @typedef {Partial<DiceBody> & CharacterBody & AtTable & {
  *   race?: string, requests?: DiceBody[] }} Body
  * @typedef {{ path: string, body: Body, key: string, commitment: string, nonce: string,
- *   since: number }} Attempt
+ *   since: number, order: number, isRefused?: true }} Attempt
  * @typedef {{ sequence: number, hash: string, fair?: Fair }} Entry A roll in the seat's name.
  *
  * @typedef {object} State
  * @property {string} commitment
- * @property {string | null} nonce Null until it is first sent.
  * @property {number} since The roll that spends the commitment comes after this one.
- * @property {Attempt[]} attempts
  * @property {number} horizon Nothing is known of the rolls up to this one.
  * @property {[sequence: number, hash: string, madeHere: boolean][]} rolls
  */
@@ -26,6 +24,14 @@ import { newSecret } from "./secrets.js";
 
 const SETTLED_ATTEMPTS_KEPT = 8;
 const ROLLS_KEPT = 2000;
+
+/**
+ * A commitment that comes round again must not get the nonce that it had.
+ * @param {State} state
+ * @param {Attempt} attempt
+ */
+const isUnder = ({ commitment, since }, attempt) =>
+  attempt.commitment === commitment && attempt.since === since;
 
 export class Nonces {
   #memory;
@@ -37,9 +43,8 @@ export class Nonces {
   constructor(memory, { id, you, commitment, length }) {
     this.#memory = memory;
     this.#name = `seat ${id} ${you.id}`;
-    const first = { commitment, nonce: null, since: length, horizon: length };
-    this.#last = { ...first, attempts: [], rolls: [] };
-    this.#change({});
+    this.#last = { commitment, since: length, horizon: length, rolls: [] };
+    if (!memory.read(this.#name)) memory.write(this.#name, this.#last);
   }
 
   /** @returns {State} */
@@ -47,14 +52,22 @@ export class Nonces {
     return (this.#last = this.#memory.read(this.#name) ?? this.#last);
   }
 
-  /** @param {Partial<State>} changes */
-  #change(changes) {
-    this.#memory.write(this.#name, { ...this.state, ...changes });
+  /**
+   * The latest requests, oldest first.
+   * @returns {Attempt[]}
+   */
+  attempts() {
+    return this.#memory.readAll(`${this.#name} `).sort((one, other) => one.order - other.order);
+  }
+
+  /** Those that have shown the service the nonce of today's commitment. */
+  sent() {
+    const { state } = this;
+    return this.attempts().filter((attempt) => isUnder(state, attempt));
   }
 
   unanswered() {
-    const { attempts, nonce } = this.state;
-    return attempts.filter((attempt) => attempt.nonce === nonce);
+    return this.sent().filter(({ isRefused }) => !isRefused);
   }
 
   /**
@@ -64,17 +77,23 @@ export class Nonces {
    * @returns {Attempt}
    */
   begin(path, body) {
-    const { commitment, since, attempts, nonce: sent } = this.state;
-    const nonce = sent ?? newSecret();
-    const attempt = { path, body, key: newSecret(), commitment, nonce, since };
-    const kept = attempts.slice(-SETTLED_ATTEMPTS_KEPT - this.unanswered().length);
-    this.#change({ nonce, attempts: [...kept, attempt] });
+    const { state } = this;
+    const { commitment, since } = state;
+    const earlier = this.attempts();
+    const nonce = earlier.find((each) => isUnder(state, each))?.nonce ?? newSecret();
+    const order = (earlier.at(-1)?.order ?? 0) + 1;
+    const attempt = { path, body, key: newSecret(), commitment, nonce, since, order };
+    this.#memory.write(`${this.#name} ${attempt.key}`, attempt);
+
+    const settled = earlier.filter((each) => each.isRefused || !isUnder(state, each));
+    for (const { key } of settled.slice(0, -SETTLED_ATTEMPTS_KEPT))
+      this.#memory.remove(`${this.#name} ${key}`);
     return attempt;
   }
 
-  /** @param {Attempt} refused */
-  forget(refused) {
-    this.#change({ attempts: this.state.attempts.filter(({ key }) => key !== refused.key) });
+  /** @param {Attempt} attempt */
+  noteRefusal(attempt) {
+    this.#memory.write(`${this.#name} ${attempt.key}`, { ...attempt, isRefused: true });
   }
 
   /**
@@ -88,7 +107,7 @@ export class Nonces {
     for (const { sequence, hash, fair, madeHere } of entries) {
       if (!known.has(hash)) state.rolls.push([sequence, hash, madeHere]);
       if (fair?.next && fair.commitment === state.commitment && sequence > state.since) {
-        Object.assign(state, { commitment: fair.next, nonce: null, since: sequence });
+        Object.assign(state, { commitment: fair.next, since: sequence });
       }
     }
     for (const [sequence] of state.rolls.splice(0, state.rolls.length - ROLLS_KEPT)) {
@@ -105,6 +124,6 @@ export class Nonces {
     const { state } = this;
     if (commitment === state.commitment) return;
     const horizon = Math.min(state.horizon, length);
-    this.#change({ commitment, nonce: null, since: length, horizon });
+    this.#memory.write(this.#name, { ...state, commitment, since: length, horizon });
   }
 }

@@ -7,6 +7,7 @@ export const UNFAIR = "urn:rollseal:unfair";
 
 /** Every failure of the client. Its message is fit to show, as text. */
 export class Problem extends Error {
+  /** @override */
   name = "Problem";
 
   /**

@@ -42,9 +42,9 @@ export class Seat {
     const view = parts.http.send("GET", `/v1/tables/${encodeURIComponent(id)}`, { token });
     const [table] = await Promise.all([view, parts.keys.current()]);
     const seat = new Seat(parts, table, token, options);
-    const { commitment, nonce, since } = seat.#nonces.state;
+    const { commitment, since } = seat.#nonces.state;
     // Once a nonce is out, only the roll that spent it may change the commitment.
-    if (commitment !== table.commitment && nonce === null) {
+    if (commitment !== table.commitment && !seat.#nonces.sent().length) {
       await seat.#readLog(since);
       if (seat.#nonces.state.commitment === commitment) seat.#nonces.adopt(table);
     }
@@ -196,7 +196,7 @@ export class Seat {
       if (problem instanceof Problem && problem.type === STALE_COMMITMENT) {
         return this.#findSpender(attempt);
       }
-      if (!mayPass(problem)) this.#nonces.forget(attempt);
+      if (!mayPass(problem)) this.#nonces.noteRefusal(attempt);
       throw problem;
     }
   }
@@ -265,7 +265,7 @@ export class Seat {
    * @param {ShownRoll} [roll]
    */
   async #unfair(attempt, fault, roll) {
-    this.#nonces.forget(attempt);
+    this.#nonces.noteRefusal(attempt);
     await this.refresh().then(
       (table) => this.#nonces.adopt(table),
       () => {},
@@ -309,9 +309,14 @@ export class Seat {
   #attemptsAnsweredBy(roll) {
     if (roll.kind === "hidden") return [];
     const { seed } = claimsOf(roll.receipt);
-    return this.#nonces.state.attempts.filter(
-      (attempt) => seed.includes(attempt.nonce) && !faultOf(roll.receipt, attempt, this.table),
-    );
+    return this.#nonces
+      .attempts()
+      .filter(
+        (attempt) =>
+          !attempt.isRefused &&
+          seed.includes(attempt.nonce) &&
+          !faultOf(roll.receipt, attempt, this.table),
+      );
   }
 
   /**

@@ -32,8 +32,10 @@ export class Writes {
   /** @returns {KeptWrite[]} */
   unanswered() {
     /** @type {KeptWrite[]} */
-    const kept = this.#memory.read("writes") ?? [];
-    return kept.filter(({ sent }) => Date.now() - sent < KEPT_MS);
+    const kept = this.#memory.readAll("write ");
+    const isExpired = (/** @type {KeptWrite} */ { sent }) => Date.now() - sent > KEPT_MS;
+    for (const { key } of kept.filter(isExpired)) this.#memory.remove(`write ${key}`);
+    return kept.filter((write) => !isExpired(write)).sort((one, other) => one.sent - other.sent);
   }
 
   /** @param {Write} write */
@@ -41,7 +43,7 @@ export class Writes {
     const earlier = this.unanswered().find((each) => identity(each) === identity(write));
     if (earlier) return this.#finish(earlier);
     const kept = { ...write, key: newSecret(), sent: Date.now() };
-    this.#memory.write("writes", [...this.unanswered(), kept]);
+    this.#memory.write(`write ${kept.key}`, kept);
     return this.#finish(kept);
   }
 
@@ -62,10 +64,7 @@ export class Writes {
 
   /** @param {KeptWrite} write */
   async #finish(write) {
-    const forget = () => {
-      const others = this.unanswered().filter(({ key }) => key !== write.key);
-      this.#memory.write("writes", others);
-    };
+    const forget = () => this.#memory.remove(`write ${write.key}`);
     try {
       const answer = await this.#http.send("POST", write.path, write);
       forget();

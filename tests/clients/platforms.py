@@ -1,0 +1,92 @@
+"""Runs JavaScript beside the client, in Node or in Chromium, with its exports as globals."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.programs import require
+
+HERE = Path(__file__).parent
+CLIENT = HERE.parents[1] / "clients" / "js"
+HOME_NETWORK_HOST = "dice.home.test"
+
+everywhere = pytest.mark.parametrize("js", ["node", "chromium", "plain-http"], indirect=True)
+with_web_crypto = pytest.mark.parametrize("js", ["node", "chromium"], indirect=True)
+
+
+class Platform:
+    def __call__(self, expression, **values):
+        outcome = self._outcome(expression, values)
+        assert "problem" not in outcome, outcome["problem"]
+        return outcome.get("value")
+
+    def problem(self, expression, **values):
+        problem = self._outcome(expression, values)["problem"]
+        assert problem["name"] == "Problem", problem
+        return problem
+
+    def _outcome(self, expression, values):
+        return self.evaluate(f"""
+            (async ({{ {", ".join(values)} }}) => ({expression}))({json.dumps(values)}).then(
+                (value) => ({{ value }}),
+                (error) => ({{ problem: {{ ...error, message: error.message }} }}),
+            ).then((outcome) => JSON.parse(JSON.stringify(outcome)))""")
+
+    def load(self, module):
+        self("void Object.assign(globalThis, await import(module))", module=module)
+
+    def connect(self):
+        self("void (globalThis.service = new Service(url, { storage }))", url=self.url)
+
+    def sit(self, member):
+        """Sets `seat`, and the lists of rolls `foreign` and `late`."""
+        self("void Object.assign(globalThis, { foreign: [], late: [] })")
+        self(
+            """void (globalThis.seat = await service.sit(table, token, {
+                onForeignRoll: (roll) => foreign.push(roll),
+                onLateRoll: (roll) => late.push(roll),
+            }))""",
+            table=member.table,
+            token=member.token,
+        )
+
+
+class Node(Platform):
+    def __init__(self):
+        command = [require("node"), "--no-warnings", HERE / "js" / "evaluate.js"]
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+        self.load((CLIENT / "src" / "rollseal.js").as_uri())
+
+    def start(self, url):
+        self.url = url
+        self("void (globalThis.storage = new MapStorage())")
+        self.connect()
+
+    def reload(self):
+        self.connect()
+
+    def evaluate(self, source):
+        print(json.dumps(source), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    def close(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class Tab(Platform):
+    def __init__(self, page, host="127.0.0.1"):
+        self.page, self.host, self.evaluate = page, host, page.evaluate
+
+    def start(self, url):
+        self.url = url.replace("127.0.0.1", self.host)
+        self.reload()
+
+    def reload(self):
+        self.page.goto(f"{self.url}/blank")
+        self.load("/client/rollseal.js")
+        self("globalThis.storage = undefined")
+        self.connect()
