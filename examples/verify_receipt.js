@@ -1,22 +1,17 @@
-// Prints the claims of a genuine receipt, or fails with the reason.
+// Prints the claims of a genuine receipt, packed or not, or fails with the reason.
 //
 //   node verify_receipt.js SERVICE_URL ISSUER RECEIPT
 
-import { createRemoteJWKSet, jwtVerify } from "jose";
+import { Service } from "../clients/js/src/rollseal.js";
 
-const [service, issuer, receipt] = process.argv.slice(2);
-
-// Rolls from a caller's seed are signed by a key that is not in this set, so they fail.
-// Make it once: it caches the keys, and fetches them again after a rotation.
-const keys = createRemoteJWKSet(new URL(`${service}/.well-known/jwks.json`));
+const [url, issuer, receipt] = process.argv.slice(2);
 
 try {
-  const { payload } = await jwtVerify(receipt, keys, {
-    algorithms: ["EdDSA"],
-    issuer,
-    typ: "rollseal+jwt", // the same key signs tickets and stubs, which are not rolls
-  });
-  console.log(JSON.stringify(payload, null, 2));
+  // Make it once: it keeps the keys, and fetches them again after a rotation.
+  const service = new Service(url, { issuer });
+  const { verdict, reason, claims } = await service.check(receipt);
+  if (verdict !== "genuine") throw new Error(reason);
+  console.log(JSON.stringify(claims, null, 2));
 } catch (error) {
   console.error(`Not verified: ${error.message}`);
   process.exitCode = 1;

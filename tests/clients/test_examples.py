@@ -1,12 +1,14 @@
 """The programs in examples/, run as their users run them."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.clients.platforms import CLIENT
 from tests.support.cases import VECTORS
 from tests.support.programs import require
 
@@ -28,10 +30,9 @@ def api(default_service):
     return default_service.api
 
 
-@pytest.fixture(params=["jose", "pyjwt"])
+@pytest.fixture(params=["client", "pyjwt"])
 def verify(request, api):
-    if request.param == "jose":
-        request.getfixturevalue("jose")
+    if request.param == "client":
         program = require("node"), "verify_receipt.js"
     else:
         program = sys.executable, "verify_receipt.py"
@@ -39,10 +40,11 @@ def verify(request, api):
 
 
 def require_refused(done, reason=""):
+    """`reason` is a pattern, as the two programs word theirs differently."""
     assert (done.returncode, done.stdout) == (1, "")
     message = done.stderr.splitlines()[-1]  # Node 20 warns first that Ed25519 is experimental
     assert message.startswith("Not verified: ")
-    assert reason in message
+    assert re.search(reason, message)
 
 
 def test_a_genuine_receipt_gives_its_claims(api, verify):
@@ -53,7 +55,7 @@ def test_a_genuine_receipt_gives_its_claims(api, verify):
 
 
 def test_a_seeded_receipt_is_refused(api, verify):
-    require_refused(verify(api.roll(seed="lucky")["receipt"]), "key")
+    require_refused(verify(api.roll(seed="lucky")["receipt"]), "key|chose the seed")
 
 
 def test_another_issuer_is_refused(api, verify):
@@ -62,21 +64,37 @@ def test_another_issuer_is_refused(api, verify):
 
 def test_a_ticket_and_a_stub_are_refused(api, verify):
     ticket = api.post("/v1/tickets", {"request": {"notation": "d20"}, "nonce_hash": "0" * 64})
-    require_refused(verify(ticket["ticket"]), "typ")
+    require_refused(verify(ticket["ticket"]), "typ|not a whole Rollseal receipt")
 
     table = api.post("/v1/tables", {"name": "Friday night"})
     game_master = api.holding(table["gm_token"])
     player = game_master.post(f"/v1/tables/{table['id']}/players", {"name": "Ana"})
     hidden = game_master.roll(table=table["id"], hidden=True)
     stub = api.holding(player["token"]).get(f"/v1/receipts/{hidden['id']}")["stub"]
-    require_refused(verify(stub), "typ")
+    require_refused(verify(stub), "typ|not a whole Rollseal receipt")
 
 
 def test_a_changed_or_broken_receipt_is_refused(api, verify):
     header, _, signature = api.roll()["receipt"].split(".")
     payload = api.roll()["receipt"].split(".")[1]
-    require_refused(verify(f"{header}.{payload}.{signature}"), "ignature")
+    require_refused(verify(f"{header}.{payload}.{signature}"), "ignature|forged")
     require_refused(verify("not a receipt"))
+
+
+def test_the_manuals_first_lines_run(api):
+    manual = (EXAMPLES.parent / "docs" / "tabletops.md").read_text()
+    script = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+    script = script.replace("http://127.0.0.1:8000/client", (CLIENT / "src").as_uri())
+    script = script.replace("http://127.0.0.1:8000", api.url)
+    done = run(require("node"), "--input-type=module", "--eval", script)
+    assert re.fullmatch(r"1d20 \[\d+\] \+ 5 = \d+ genuine\n", done.stdout), done.stderr
+
+
+def test_jose_verifies_a_genuine_receipt_and_no_seeded_one(api, npm_packages):
+    program = require("node"), npm_packages("tests/clients/js").parent / "with_jose.js", api.url
+    roll = api.character()
+    assert json.loads(run(*program, roll["receipt"]).stdout)["result"] == roll["result"]
+    assert "no applicable key" in run(*program, api.roll(seed="lucky")["receipt"]).stderr
 
 
 @pytest.mark.parametrize("case", VECTORS["stream"], ids=lambda case: case["seed"])
