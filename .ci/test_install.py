@@ -10,7 +10,7 @@ from tests.support.servers import Service
 
 ROOT = Path(__file__).parent.parent
 PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
-SERVED = ("/", "/docs", "/client/rollseal.js")
+SERVED = ("/", "/docs", "/client/rollseal.js", "/foundry/rollseal.zip")
 
 
 def wheel(folder):

@@ -59,6 +59,7 @@ _NAMED: dict[str, tuple[Any, str]] = {
     "Variables": (Variables, f"Up to {MAX_MAP_ENTRIES} numbers or texts, by name in the notation."),
     "Race": (dict[str, str | int | None], "By attribute: dice, a fixed score, or null for none."),
     "RaceAsRead": (dict[str, str | None], "By attribute: normalised dice, or null for none."),
+    "Subtotals": (dict[str, int | float], "By label: its terms' share of the total."),
     "RaceLocks": (dict[str, RaceLock], "The races that players choose from, by name."),
     "Dialect": (Literal[DIALECTS], "Whose dice notation this is."),
     "Origin": (Origin, "Who chose the seed. A `caller` could choose the result too."),
