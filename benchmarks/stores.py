@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.connection import Connection
-from benchmarks.load import Load, alternate
+from benchmarks.load import alternate, repeated
 from benchmarks.memory import processor_seconds, worker_of
 from benchmarks.report import print_table
 from tests.support.redis_cluster import redis_cluster
@@ -39,7 +39,7 @@ def _rolling(folder, primaries, options):
     with Service(folder, **_settings(primaries)) as service:
         spenders = [worker_of(service)], [each.process.pid for each in primaries]
         before = [sum(map(processor_seconds, pids)) for pids in spenders]
-        load = {"": Load(f"{service.url}/v1/rolls", ROLL)}
+        load = {"": repeated(service, "/v1/rolls", ROLL)}
         rate = alternate(load, options.rounds, options.seconds)[""].rate
         spent = [sum(map(processor_seconds, pids)) for pids in spenders]
         metrics = service.api.send("GET", "/metrics").text.splitlines()

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import os
 import shutil
+import subprocess
 import uuid
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from rollseal.store.copying import copy_store, take_into_use
 from rollseal.store.sqlite_backend import SqliteBackend
 from rollseal.store.sqlite_file import create_database
 from tests.support.redis_cluster import redis_cluster
-from tests.support.servers import RedisServer, Service
+from tests.support.servers import ROLLSEAL, RedisServer, Service, environment
 from tests.support.tables import GameMaster, Member
 from tests.support.terminal import rollseal
 
@@ -97,6 +99,17 @@ def test_a_target_that_will_not_do(tmp_path, target, complaint):
 
 def test_a_missing_store_is_not_taken_for_an_empty_one(tmp_path):
     assert "no store at" in rollseal("store", "status", expect=2, data_dir=tmp_path)
+
+
+def test_a_terminal_is_shown_the_progress(tmp_path):
+    sqlite_at(tmp_path / "rollseal.sqlite3").commit([[Change("roll:0", {"": b"1"}, keep_for=HOUR)]])
+    screen, terminal = os.openpty()
+    command = [ROLLSEAL, "store", "copy", "--to", f"sqlite:{tmp_path}/copy"]
+
+    subprocess.run(command, env=environment(data_dir=tmp_path), stderr=terminal, check=True)
+    os.close(terminal)
+    with os.fdopen(screen, "rb", buffering=0) as shown:
+        assert b"Copying:   0%|" in shown.read(1000)
 
 
 def sqlite_at(path):

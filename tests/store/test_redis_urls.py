@@ -1,5 +1,6 @@
 """Redis by URL: with a password, with TLS, and through Sentinel."""
 
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from rollseal.errors import SettingsError
 from rollseal.store import Change, Store
 from rollseal.store.redis_backend import RedisBackend
-from rollseal.store.redis_checks import RIGHTS
+from rollseal.store.redis_checks import CLUSTER_RIGHTS, RIGHTS
 from rollseal.store.redis_url import connection_pool
 from tests.support.redis_setups import (
     PASSWORD,
@@ -17,6 +18,7 @@ from tests.support.redis_setups import (
     watched_redis,
 )
 from tests.support.servers import RedisServer, Service, eventually, free_port
+from tests.support.terminal import rollseal
 
 AWKWARD = "p@ss/w:rd#?%41 é"
 
@@ -72,6 +74,15 @@ def test_a_user_needs_only_the_documented_rights(guarded):
 
     assert_stores(f"redis://dice:{PASSWORD}@{guarded.address}/3")
     assert "db3" in guarded.client.info("keyspace")
+
+
+def test_the_commands_need_only_their_documented_rights(guarded, tmp_path):
+    rights = f"{RIGHTS} +scan +hkeys +dbsize".split()
+    guarded.client.execute_command("ACL", "SETUSER", "admin", "on", f">{PASSWORD}", *rights)
+    url = f"redis://admin:{PASSWORD}@{guarded.address}/4"
+    assert_stores(url)
+
+    assert "1 table" in rollseal("store", "copy", "--to", f"sqlite:{tmp_path}/copy", redis_url=url)
 
 
 def test_a_user_with_the_first_releases_rights_is_told_what_to_allow(guarded):
@@ -173,3 +184,10 @@ def test_a_url_that_would_be_misread_is_refused_without_being_quoted(url):
     with pytest.raises(SettingsError, match="ROLLSEAL_REDIS_URL") as raised:
         connection_pool(url)
     assert "hunter2" not in raised.value.detail
+
+
+def test_the_manual_lists_the_rights_that_are_tested():
+    manual = (Path(__file__).parents[2] / "docs/store.md").read_text().replace("\\|", "|")
+
+    assert f"`{RIGHTS}`" in manual
+    assert f"`{CLUSTER_RIGHTS}`" in manual

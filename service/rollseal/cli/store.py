@@ -1,6 +1,7 @@
 """`rollseal store`: copy, prune and status."""
 
 import argparse
+import shutil
 import sqlite3
 import sys
 import time
@@ -175,7 +176,16 @@ def _sqlite(path: Path) -> closing[Backend]:
 
 
 def _progress(backend: Backend, doing: str) -> "tqdm[Any]":
-    return tqdm(desc=doing, total=backend.count(), unit=" records", leave=False, disable=None)
+    columns, lines = shutil.get_terminal_size()  # tqdm draws nothing where a terminal says 0 by 0
+    return tqdm(
+        desc=doing,
+        total=backend.count(),
+        unit=" records",
+        leave=False,
+        disable=None,  # unless standard error is a terminal
+        ncols=columns - 1,
+        nrows=lines,
+    )
 
 
 def _lasting(counts: Counter[str]) -> int:

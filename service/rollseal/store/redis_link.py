@@ -1,6 +1,6 @@
 """One held connection to one Redis, for one caller at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,9 @@ import redis
 from rollseal.store.outage import Complaints
 from rollseal.store.redis_checks import cause_of
 from rollseal.store.redis_scripts import Command
+
+# redis-py's own packing would first encode each argument in Python, and a roll has eleven.
+_pack: Callable[[Any], bytes] = hiredis.pack_command
 
 
 class Link:
@@ -54,8 +57,7 @@ class Link:
             self._connection = self._pool.make_connection()
         try:
             self._connection.connect()  # under Sentinel, this asks which is the primary
-            # redis-py would first encode each argument in Python, and a roll has eleven.
-            self._connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
+            self._connection.send_packed_command([b"".join(map(_pack, commands))])
             return [self._reply() for _ in commands]
         except BaseException:
             self.close()  # replies may be unread
