@@ -26,6 +26,7 @@ spec:
           - {path: /gm, pathType: Prefix, backend: *rollseal}
           - {path: /healthz, pathType: Exact, backend: *rollseal}
           - {path: /openapi.json, pathType: Exact, backend: *rollseal}
+          - {path: /page/, pathType: Prefix, backend: *rollseal}
           - {path: /r/, pathType: Prefix, backend: *rollseal}
           - {path: /static, pathType: Prefix, backend: *rollseal}
           - {path: /table, pathType: Prefix, backend: *rollseal}
