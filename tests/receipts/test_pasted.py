@@ -82,7 +82,7 @@ def test_a_receipt_is_found_however_it_was_pasted(way, token):
         (f"{packed(RECEIPT)} or {OTHER}", "several-receipts"),
         (json.dumps({"rolls": [answer(), {"receipt": OTHER}]}), "several-receipts"),
     ],
-    ids=lambda value: value[:20],
+    ids=lambda value: value[:4],
 )
 def test_other_text_gets_its_cause(text, cause):
     assert verify(text).cause == cause

@@ -22,8 +22,6 @@ from rollseal.receipts.names import name_key
 from rollseal.receipts.public_keys import PublicKeys
 from rollseal.receipts.replay import recorded_dice
 
-__all__ = ["Audit", "ExportLine", "PlayerTally", "audit"]
-
 KeptStatus = Literal["found", "missing", "later", "unchecked"]
 
 
