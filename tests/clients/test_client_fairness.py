@@ -190,6 +190,30 @@ def test_a_new_commitment_with_no_roll_to_show_for_it_is_unfair(js, relay, ana):
     assert_each_nonce_had_one_commitment(relay)
 
 
+def test_a_log_that_went_back_to_a_backup_raises_no_alarm(js, relay, gm):
+    bo = gm.seat("Bo")
+    longer = bo.get(bo.path) | {"length": 50}
+    relay.meddle = lambda request: request.path == bo.path and (200, longer)
+    js.sit(bo)
+    assert [js(D20)["sequence"] for _ in range(2)] == [1, 2]
+
+
+def test_a_commitment_that_comes_round_again_gets_a_new_nonce(js, relay):
+    def offer_it_again(request):
+        roll, next = relay.roll(request), request.body["commitment"]
+        receipt = relay.signed_anew(
+            roll["receipt"], lambda claims: claims["fair"].update(next=next)
+        )
+        return 201, roll | {"receipt": receipt}
+
+    relay.cheat_once(offer_it_again)
+    js(D20)
+    js.problem(D20)
+    first, second = relay.rolls
+    assert first["commitment"] == second["commitment"]
+    assert first["nonce"] != second["nonce"]
+
+
 @everywhere
 def test_rolls_in_the_players_name_are_reported_once(js, relay, ana, gm):
     gm.roll(**{"for": ana.id})

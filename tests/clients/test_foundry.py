@@ -146,6 +146,16 @@ def test_other_formulas_take_bare_dice(party, relay, formula, asked):
     assert party.gm.seal(card)[0] == "dice"
 
 
+def test_a_systems_own_die_shows_its_own_faces(party, relay):
+    card = party.ana.roll("200dt")
+    shown = party.ana("game.messages.contents.at(-1).rolls[0].dice[0].results")
+    assert {die["result"] for die in shown} == set(range(0, 100, 10))
+    assert ([body["notation"] for body in relay.rolls], party.gm.seal(card)[0]) == (
+        ["200d10"],
+        "dice",
+    )
+
+
 @pytest.mark.parametrize("mode", ["gm", "blind"])
 def test_a_secret_roll_stays_hidden_until_its_card_is_public(party, relay, mode):
     card = party.ana.roll("3d6 + 1d8", mode)

@@ -29,6 +29,16 @@ export function dieOf(term) {
   return term instanceof Coin ? "dc" : `d${term.faces}`;
 }
 
+/**
+ * A system's own die may show other numbers than 1 to its faces.
+ * @param {Term} term
+ * @param {{ die: string, face: number }} signed
+ */
+export function resultOf(term, { die, face }) {
+  const { faces = 1 } = term;
+  return die === `d${faces}` ? term.mapRandomFace(1 - (face - 0.5) / faces) : face;
+}
+
 /** @param {DiceRoll["result"]} result */
 export const diceIn = ({ dice }) =>
   dice.flatMap(({ sides, kind = "numbered", rolls }) =>
@@ -58,7 +68,7 @@ export async function drawDie(term) {
   try {
     if (isFirst && root) progress.draw = await drawFormula(root);
     if (progress.draw?.dice[progress.draw.used]?.die !== dieOf(term)) {
-      const count = Math.max(1, Math.abs(term.number ?? 1) - term.results.length);
+      const count = Math.max(1, Math.ceil(Math.abs(term.number ?? 1)) - term.results.length);
       progress.draw = await draw(`${count}${dieOf(term)}`);
     }
     return handOut(progress.draw, term);
@@ -102,5 +112,5 @@ function handOut(draw, term) {
   if (last?.id === id) last.count++;
   else spans.push({ id, packed, count: 1 });
   term.options = Object.assign({}, term.options, { rollseal: spans });
-  return draw.dice[draw.used++].face;
+  return resultOf(term, draw.dice[draw.used++]);
 }

@@ -10,7 +10,7 @@
  */
 
 import { Problem } from "../../js/src/rollseal.js";
-import { diceIn, dieOf, spansOf } from "./dice.js";
+import { diceIn, dieOf, resultOf, spansOf } from "./dice.js";
 import { currentService, requireTable } from "./table.js";
 
 // A player could delete a good card and post its receipt again, once no client remembers it.
@@ -93,7 +93,7 @@ function requireSameDice(terms, receipts) {
     if (signed.length < term.results.length)
       throw new Unsealed("These dice did not come from the table.");
     const isShown = signed.every(
-      ({ die, face }, i) => die === dieOf(term) && face === term.results[i]?.result,
+      (each, i) => each.die === dieOf(term) && resultOf(term, each) === term.results[i]?.result,
     );
     if (!isShown) throw new Unsealed("The dice shown are not the signed ones.");
   }

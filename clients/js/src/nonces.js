@@ -105,8 +105,9 @@ export class Nonces {
     const before = JSON.stringify(state);
     const known = new Set(state.rolls.map(([, hash]) => hash));
     for (const { sequence, hash, fair, madeHere } of entries) {
-      if (!known.has(hash)) state.rolls.push([sequence, hash, madeHere]);
-      if (fair?.next && fair.commitment === state.commitment && sequence > state.since) {
+      const isNew = !known.has(hash); // whatever its number: a restore from backup lowers those
+      if (isNew) state.rolls.push([sequence, hash, madeHere]);
+      if (fair?.next && fair.commitment === state.commitment && (isNew || sequence > state.since)) {
         Object.assign(state, { commitment: fair.next, since: sequence });
       }
     }

@@ -39,6 +39,9 @@ export async function verify(text, keys, { issuer } = {}) {
   if (revoked?.includes(kid)) return invalid("revoked-key", "Its key has been revoked.");
   const key = (claims.origin === "caller" ? seeded : genuine).keys.find((key) => key.kid === kid);
   if (!key) return invalid("unknown-key", "It cannot be checked: its key is not in the key set.");
+  if (issuer !== undefined && claims.iss !== issuer) {
+    return invalid("unknown-key", "It comes from another issuer.");
+  }
 
   const isSigned = await signatureHolds(receipt, key.x);
   if (isSigned === null) {
@@ -46,9 +49,6 @@ export async function verify(text, keys, { issuer } = {}) {
     return { verdict: "unchecked", reason, receipt };
   }
   if (!isSigned) return invalid("altered", "It was changed, cut short or forged.");
-  if (issuer !== undefined && claims.iss !== issuer) {
-    return invalid("unknown-key", "It comes from another issuer.");
-  }
   const verification = verifySigned(receipt);
   return verification.claims ? { ...verification, signatureCheckedBy: "client" } : verification;
 }

@@ -1,7 +1,7 @@
 // Stands in for Foundry's Roll and its terms: sums of numbers and dice, with a few modifiers.
 // What matters is the order of the calls, and what survives a trip through JSON.
 
-const TERM = /([+-])?\s*(?:(\d+|\([^)]*\))?d(\d+|f|c|\([^)]*\))([a-z]\w*)?|(\d+))(?:\[(.*?)\])?/g;
+const TERM = /([+-])?\s*(?:(\d+|\([^)]*\))?d(\d+|f|c|t|\([^)]*\))([a-z]\w*)?|(\d+))(?:\[(.*?)\])?/g;
 
 export class RollResolver {
   constructor(roll) {
@@ -50,9 +50,13 @@ export class DiceTerm {
       game.settings.get("core", "diceConfiguration")[this.denomination] || defaultMethod;
     const given = maximize ? this.faces : await methods[method]?.handler?.(this, {});
     this.results.push({
-      result: given ?? Math.ceil((1 - Math.random()) * this.faces),
+      result: given ?? this.mapRandomFace(Math.random()),
       active: true,
     });
+  }
+
+  mapRandomFace(uniform) {
+    return Math.ceil((1 - uniform) * this.faces);
   }
 
   toJSON() {
@@ -70,6 +74,16 @@ export class FateDie extends DiceTerm {
 export class Coin extends DiceTerm {
   get denomination() {
     return "c";
+  }
+}
+
+/** A game system's own. */
+class TensDie extends DiceTerm {
+  get denomination() {
+    return "t";
+  }
+  mapRandomFace(uniform) {
+    return 10 * Math.floor(10 * uniform);
   }
 }
 
@@ -99,7 +113,10 @@ const MODIFIERS = {
 function termOf([, sign, number = "1", faces, modifier, constant, flavor]) {
   if (constant) return { sign, total: Number(constant) };
   const part = (text) => (text.startsWith("(") ? new Roll(text.slice(1, -1)) : Number(text));
-  const [Kind, sides] = { f: [FateDie, 3], c: [Coin, 2] }[faces] ?? [DiceTerm, part(faces)];
+  const [Kind, sides] = { f: [FateDie, 3], c: [Coin, 2], t: [TensDie, 10] }[faces] ?? [
+    DiceTerm,
+    part(faces),
+  ];
   return new Kind({ sign, _number: part(number), _faces: sides, modifier, options: { flavor } });
 }
 
@@ -146,7 +163,7 @@ export class Roll {
   static fromJSON(json) {
     return JSON.parse(json, (_, data) => {
       if (data?.class === "Roll") return Object.assign(new Roll(""), data);
-      const Kind = { DiceTerm, FateDie, Coin }[data?.class];
+      const Kind = { DiceTerm, FateDie, Coin, TensDie }[data?.class];
       return Kind ? new Kind(data) : data;
     });
   }
