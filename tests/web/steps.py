@@ -1,5 +1,8 @@
 """What people do on the page, and the parts of it that tests look at."""
 
+import base64
+import json
+
 from playwright.sync_api import expect
 
 HOME_NETWORK_HOST = "dice.test"
@@ -132,6 +135,15 @@ def unfold(page, sequence):
     entry(page, sequence).locator("summary.line").click()
     expect(verdict(entry(page, sequence))).to_be_visible()
     return entry(page, sequence)
+
+
+def with_result(receipt, **changes):
+    """The receipt, altered and not signed again."""
+    header, payload, signature = receipt.split(".")
+    claims = json.loads(base64.urlsafe_b64decode(payload + "=="))
+    claims["result"] |= changes
+    payload = base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip("=")
+    return f"{header}.{payload}.{signature}"
 
 
 class Table:

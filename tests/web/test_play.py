@@ -68,6 +68,16 @@ def test_a_macros_variables_are_asked_for_and_roll_again_with_it(page):
     expect(page.locator("#rolls .sum")).to_have_text(["Total: 12", "Total: 1", "Total: 12"])
 
 
+def test_a_macro_keeps_its_lines_and_a_menu_brings_its_own_questions(page):
+    page.goto("/")
+    roll_dice(page, "/r 1d1\n/r ?{Mode|Plain,2|Odd,?{Extra&#124;5&#125;}")
+    page.get_by_label("Mode", exact=True).select_option("Odd")
+    page.get_by_label("Extra", exact=True).fill("7")
+    page.get_by_label("Notation").press("Enter")
+
+    expect(page.locator(".parts .total")).to_have_text(["1", "7"])
+
+
 def test_parts_shares_and_criticals_are_shown_and_each_part_has_its_odds(page):
     page.goto("/")
     roll_dice(page, "1d1+14; 2d1")
@@ -88,8 +98,8 @@ def test_the_history_keeps_characters_apart_with_their_notes_and_marks(page):
     roll_character(page, seed=ONE_LOW, note="Brenna")
     roll_dice(page, "1d20", note="To hit")
     page.evaluate("""async () => {
-        const { rollLoose } = await import("/static/js/play/answers.js");
-        const roll = await rollLoose("/v1/rolls", { notation: "1d6" });
+        const { storeAnew } = await import("/static/js/play/answers.js");
+        const roll = await storeAnew("/v1/rolls", { notation: "1d6" });
         const { addToHistory } = await import("/static/js/play/history.js");
         for (let copy = 0; copy < 200; copy++) addToHistory({ ...roll, id: `copy-${copy}` });
     }""")

@@ -2,10 +2,12 @@
 
 import html
 import re
+from types import SimpleNamespace
 
 import pytest
 
-from tests.web.steps import NONE_LOW, Table
+from rollseal.web.preview import of_roll
+from tests.web.steps import NONE_LOW, Table, with_result
 
 
 def preview(api, roll):
@@ -17,6 +19,18 @@ def preview(api, roll):
 def test_dice_are_previewed_with_their_total(api):
     roll = api.roll("2d6+1")
     assert preview(api, roll) == (f"Rolled {roll['result']['total']}", roll["result"]["text"])
+
+
+def test_several_rolls_in_a_line_are_not_previewed_as_their_sum(api):
+    assert preview(api, api.roll("1d1+14; 2d1"))[0] == "Rolled 15 · 2"
+
+
+def test_the_preview_has_the_replays_text_and_not_the_signed_one(api):
+    roll = api.roll("2d6+1")
+    reworded = with_result(roll["receipt"], text="A natural 20")
+    stored = SimpleNamespace(receipt=reworded, superseded_by=None)
+
+    assert of_roll(stored).description == roll["result"]["text"]
 
 
 def test_a_seeded_character_is_marked_first(api):
@@ -63,3 +77,16 @@ def test_every_page_has_a_strict_policy(api, path):
     assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
     assert "unsafe" not in policy
     assert response.headers["Referrer-Policy"] == "no-referrer"
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/page/qr", {"link": "x" * 2001}),
+        ("/page/qr", {"link": "🎲" * 2000}),
+        ("/page/variables", {"notation": "@a", "variables": {"a": [1]}}),
+        ("/page/variables", []),
+    ],
+)
+def test_the_pages_own_calls_refuse_bad_input(api, path, body):
+    assert api.post(path, body, 422)["detail"]

@@ -1,6 +1,5 @@
 """A roll's own page, and the box that verifies a pasted receipt."""
 
-import base64
 import io
 import json
 import textwrap
@@ -23,17 +22,10 @@ from tests.web.steps import (
     press,
     roll_character,
     verdict,
+    with_result,
 )
 
 FIRST_RELEASE = Path(__file__).parents[1] / "formats/1"
-
-
-def with_total(receipt, total):
-    header, payload, signature = receipt.split(".")
-    claims = json.loads(base64.urlsafe_b64decode(payload + "=="))
-    claims["result"]["total"] = total
-    payload = base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip("=")
-    return f"{header}.{payload}.{signature}"
 
 
 def test_a_link_shows_the_roll_its_unchecked_context_and_both_checks(page, api):
@@ -56,7 +48,6 @@ def test_a_seeded_and_superseded_set_is_marked_and_gives_a_reader_no_control(pag
     expect(page.locator(".offer button")).to_have_count(0)
 
     api.compensate(character, to="Spd")
-    page.reload()
     expect(marks(page)).to_contain_text("Superseded. This set took compensation.")
     page.get_by_role("link", name="See the final scores").click()
     expect(page.locator(".gain")).to_have_text("+6 compensation")
@@ -182,7 +173,7 @@ def test_what_does_not_verify_shows_no_dice(page, api):
     receipt = api.roll("1d6")["receipt"]
     page.goto(f"/r/{api.roll()['id']}")
     expect(verdict(page)).to_have_text("Genuine")
-    for pasted in (with_total(receipt, 99), receipt[:-30], "not a receipt"):
+    for pasted in (with_result(receipt, total=99), receipt[:-30], "not a receipt"):
         paste(page, pasted)
 
         expect(verdict(page)).to_have_text("Invalid")
@@ -191,7 +182,7 @@ def test_what_does_not_verify_shows_no_dice(page, api):
 
 def test_the_browser_catches_a_forgery_that_the_service_lets_through(page, api):
     receipt = api.roll("1d6")["receipt"]
-    forged = with_total(receipt, 99)
+    forged = with_result(receipt, total=99)
     approval = api.verify(receipt) | {"receipt": forged}
     page.route("**/v1/receipts/verify", lambda route: route.fulfill(json=approval))
     page.goto("/verify")

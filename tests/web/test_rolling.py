@@ -214,6 +214,7 @@ def test_ambiguous_notation_asks_for_a_dialect(page):
     page.goto("/")
     roll_dice(page, "4d6r1")
     expect(page.get_by_role("alert")).to_contain_text("Choose a dialect")
+    expect(page.get_by_label("Dialect")).to_be_visible()
 
     roll_dice(page, "4d6r1", dialect="foundry")
     expect(page.locator(".eyebrow")).to_contain_text("foundry")

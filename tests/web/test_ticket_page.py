@@ -45,7 +45,7 @@ def test_a_player_sees_what_is_to_be_rolled_and_the_maker_sees_it_rolled(visitor
 
     player.goto(link)
     expect(player.locator(".title")).to_have_text("To be rolledPalladium, house rules")
-    expect(marks(player)).to_have_text("Racial dice. PS 4d6+6")
+    expect(player.locator(".mark.caution")).to_have_text("Racial dice. PS 4d6+6")
     press(player, "Roll this ticket")
 
     expect(verdict(player)).to_have_text("Genuine")

@@ -78,6 +78,20 @@ def test_compensation_is_taken_although_the_answer_to_a_scrap_was_lost(page):
     expect(button(page, "Take compensation")).to_be_visible()
 
 
+def test_a_scrap_that_never_arrived_is_not_made_behind_the_players_back(page):
+    page.goto("/")
+    roll_character(page)
+    kept = shown_id(page)
+    page.route("**/v1/characters", lambda route: route.abort())
+    press(page, "Scrap and roll again")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.unroute("**/v1/characters")
+    page.reload()
+
+    expect(button(page, "Scrap and roll again")).to_be_visible()
+    assert shown_id(page) == kept
+
+
 def test_the_game_master_gets_in_although_the_answer_with_their_new_link_was_lost(page, api):
     table = Table(api)
     table.seat(page, table.gm)
@@ -88,7 +102,8 @@ def test_the_game_master_gets_in_although_the_answer_with_their_new_link_was_los
     table.gm.get(f"/v1/tables/{table.id}", 403)
 
     page.unroute_all(behavior="wait")
-    press(page, "Try again")
+    page.goto("/verify")
+    page.goto(table.link(table.gm))
     expect(page.locator("#connection")).to_have_text("Live")
 
 

@@ -1,11 +1,12 @@
 // Runs what a form or a button asks for, one at a time, and shows what went wrong beside it.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem, UNFAIR } from "/client/rollseal.js";
 import { byId, el, fill, newId, notice } from "./dom.js";
 import { messageOf } from "./messages.js";
 import { ignoreRepeatedPresses } from "./presses.js";
 
 const EXCERPT = 24;
+const AMBIGUOUS = "urn:rollseal:ambiguous-notation";
 
 /** Every page starts here. No error leaves it silent, wherever it comes from. */
 export function start(stage, heading, work) {
@@ -44,6 +45,11 @@ export function onSubmit(form, work) {
     event.preventDefault();
     run(form, () => work(event.submitter));
   });
+  form.querySelector("[enterkeyhint=go]")?.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
   return form;
 }
 
@@ -63,15 +69,13 @@ async function run(place, work) {
     await work();
   } catch (problem) {
     if (!(problem instanceof Problem)) throw problem;
-    if (place.getClientRects().length && !isUnfair(problem)) showProblem(place, problem);
+    // That the service cheated must outlast the next roll.
+    if (place.getClientRects().length && problem.type !== UNFAIR) showProblem(place, problem);
     else warn(messageOf(problem));
   } finally {
     place.ariaBusy = null;
   }
 }
-
-/** The service was caught cheating, which the next roll must not wipe from the screen. */
-const isUnfair = ({ type }) => type === "urn:rollseal:unfair";
 
 function clearProblem(place) {
   place.querySelector(".problem")?.remove();
@@ -91,6 +95,8 @@ function showProblem(place, problem) {
   if (!control || control.closest("[hidden]")) return place.append(alert);
 
   control.closest("details")?.setAttribute("open", "");
+  if (problem.type === AMBIGUOUS)
+    place.elements.dialect.closest("details")?.setAttribute("open", "");
   control.setAttribute("aria-invalid", "true");
   control.setAttribute("aria-errormessage", alert.id);
   control.closest(".field, label").after(alert);

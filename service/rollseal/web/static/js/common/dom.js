@@ -64,6 +64,7 @@ export function bringIntoView(element) {
 /** Calls `work` whenever the user comes back to this tab. */
 export function onReturn(work) {
   addEventListener("visibilitychange", () => document.hidden || work());
+  addEventListener("focus", work);
 }
 
 export const title = (...text) => el("h2", { tabindex: -1 }, text);

@@ -6,8 +6,9 @@ import { shorten } from "./words.js";
 
 const propertyOf = ({ type }) => (type === "checkbox" ? "checked" : "value");
 
-export function keepDraft(form) {
-  const draft = draftOf(`${location.pathname}#${form.id}`);
+/** `place` keeps one seat's draft from another's. */
+export function keepDraft(form, place) {
+  const draft = draftOf(`${place}.${form.id}`);
   // In the form's order, since a rule set brings its own switches.
   for (const [name, value] of draft.get() ?? []) {
     const control = form.elements.namedItem(name);

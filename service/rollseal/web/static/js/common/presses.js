@@ -29,7 +29,7 @@ export function ignoreRepeatedPresses() {
     if (event.detail > 1 || (isTouch && isDoubleTap(event))) swallow(event);
   };
   const onKey = (event) => {
-    if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) swallow(event);
+    if (event.repeat && event.key === "Enter") swallow(event);
   };
   addEventListener("click", onClick, true);
   addEventListener("keydown", onKey, true);

@@ -7,6 +7,12 @@ export const signed = (number) => (number < 0 ? `−${-number}` : `+${number}`);
 export const figure = (number) =>
   number.toLocaleString("en", { maximumFractionDigits: Math.abs(number) < 0.1 ? 6 : 2 });
 
+export function duration(seconds) {
+  if (seconds < 120) return count(seconds, "second");
+  const minutes = Math.ceil(seconds / 60);
+  return minutes < 120 ? count(minutes, "minute") : count(Math.ceil(minutes / 60), "hour");
+}
+
 /** A total. One that had to be rounded says so, since 14.999 does not reach 15. */
 export function amount(number) {
   const shown = figure(number).replaceAll(",", "");

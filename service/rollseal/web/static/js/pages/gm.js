@@ -114,7 +114,8 @@ function offerTicket(form, readRules) {
 
 const listTickets = () => list("tickets", tickets.all().map(ticketRow));
 
-function ticketRow({ id, nonce, name, expires, status = "open" }) {
+function ticketRow({ id, nonce, name, expires, status: known }) {
+  const status = known ?? (expires * 1000 < Date.now() ? "expired" : "open");
   const isOpen = status === "open";
   const until = isOpen ? `, good until ${dateAndTime(expires)}` : "";
   return el(
@@ -131,7 +132,7 @@ function ticketRow({ id, nonce, name, expires, status = "open" }) {
 
 /** Only an open ticket can change. One that the service no longer has is long expired. */
 async function updateTickets() {
-  for (const kept of tickets.all().filter(({ status = "open" }) => status === "open")) {
+  for (const kept of tickets.all().filter(({ status }) => !status)) {
     const { status } = await get(`/v1/tickets/${kept.id}`).catch((problem) => ({
       status: problem.status === 404 ? "expired" : "open",
     }));

@@ -7,10 +7,10 @@ import { messageOf } from "../common/messages.js";
 import { labelsIn, rulesIn } from "../common/requests.js";
 import { loadRules } from "../common/rules.js";
 import { shorten } from "../common/words.js";
-import { resume, rollLoose } from "../play/answers.js";
+import { resume, storeAnew } from "../play/answers.js";
 import { DiceBox } from "../play/box.js";
 import { adoptRecentRolls, listHistory } from "../play/history.js";
-import { nameOf, summaryOf } from "../roll/names.js";
+import { LONGEST_TITLE, nameOf, summaryOf } from "../roll/names.js";
 import { Odds } from "../roll/odds.js";
 import { check } from "../roll/seal.js";
 import { stage, storedView } from "../roll/stage.js";
@@ -37,14 +37,14 @@ async function show(roll) {
 }
 
 async function oddsView(request) {
-  const name = title(shorten(nameOf({ request }), 200));
+  const name = title(shorten(nameOf({ request }), LONGEST_TITLE));
   const heading = el("div.title", el("p.eyebrow", "Exact odds"), name);
   return el("article.roll.card", heading, el("div.odds", await new Odds(request).view()));
 }
 
 async function send(form, path, request, button) {
   if (button?.name === "odds") focusOn(await stage(oddsView(request)));
-  else await show(await rollLoose(path, { ...request, ...labelsIn(form) }));
+  else await show(await storeAnew(path, { ...request, ...labelsIn(form) }));
 }
 
 async function showAgain(id) {
@@ -70,7 +70,7 @@ async function showLast() {
 await start(byId("stage"), "The rule sets did not load", async () => {
   listHistory(showAgain);
   const readRules = rulesIn(character, await loadRules());
-  keepDraft(character);
+  keepDraft(character, "home");
   onSubmit(character, (button) => send(character, "/v1/characters", readRules(), button));
   const keys = service.keys().catch(() => {}); // now, so that the first roll need not wait
   await Promise.all([keys, adoptRecentRolls(), showLast()]);

@@ -3,10 +3,20 @@ import { byId } from "../common/dom.js";
 import { ROLL_ID, pageId } from "../common/links.js";
 import { resume } from "../play/answers.js";
 import { offerVerifying } from "../roll/paste.js";
-import { goToRoll, stage, storedView } from "../roll/stage.js";
+import { goToRoll, lookUp, stage, storedView, watch } from "../roll/stage.js";
+import { isOpen } from "../roll/view.js";
 
 await start(byId("stage"), "This roll cannot be shown", async () => {
   offerVerifying();
   const id = pageId(ROLL_ID);
-  await stage(resume().then(() => storedView(id, { onRoll: goToRoll })));
+  const view = resume().then(() => storedView(id, { onRoll: goToRoll }));
+  await stage(view);
+  const shown = await view;
+  await watch(
+    () => shown.isConnected && shown.matches("[data-open]"),
+    async () => {
+      const hasChanged = !isOpen(await lookUp(id));
+      if (hasChanged && shown.isConnected) await stage(storedView(id, { onRoll: goToRoll }));
+    },
+  );
 });

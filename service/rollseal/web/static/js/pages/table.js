@@ -36,10 +36,10 @@ async function sitDown() {
     if (page.rewound) return location.reload(); // the store went back to a backup
     log.take(page);
     rolling.showLatest(page.rolls, !isFirstPage);
-    // A change may have come between the view and the first page.
-    if (page.changed || isFirstPage) await refresh();
-    else if (page.revealed.length || page.rolls.some(({ parent }) => parent))
+    if (page.changes !== connection.table.changes) await refresh();
+    else if (isFirstPage || [...page.rolls, ...page.revealed].some(({ kind }) => kind !== "roll")) {
       await party.show(connection.table);
+    }
     isFirstPage = false;
   }
 

@@ -1,4 +1,4 @@
-import { Problem, pause, sha256 } from "/client/rollseal.js";
+import { sha256 } from "/client/rollseal.js";
 import { onSubmit, start } from "../common/actions.js";
 import { get } from "../common/api.js";
 import { announce, byId, el, focusOn, title } from "../common/dom.js";
@@ -11,10 +11,8 @@ import { resume, store } from "../play/answers.js";
 import { contextBox, markList, readingMarks, requestMarks } from "../roll/marks.js";
 import { nameOf } from "../roll/names.js";
 import { Odds } from "../roll/odds.js";
-import { stage } from "../roll/stage.js";
+import { stage, watch } from "../roll/stage.js";
 import { isOpen, rollView } from "../roll/view.js";
-
-const WATCH_SECONDS = 3;
 
 let shown; // {ticket, roll}, with no roll until there is one
 
@@ -81,22 +79,14 @@ const mayChange = ({ ticket, roll }) =>
 
 const stateOf = ({ ticket, roll }) => roll?.id ?? ticket.status;
 
-/** Until the ticket has expired, or is rolled with no compensation left to take. */
-async function watch(id) {
-  while (mayChange(shown)) {
-    await pause(WATCH_SECONDS);
-    if (document.hidden) continue;
-    const before = shown;
-    const now = await resume()
-      .then(() => read(id))
-      .catch((problem) => {
-        if (problem instanceof Problem && problem.mayPass) return before;
-        throw problem;
-      });
-    if (shown !== before || stateOf(now) === stateOf(shown)) continue;
-    await show(now);
-    announce(now.roll ? "The ticket’s roll has changed." : "The ticket has expired.");
-  }
+async function showIfChanged(id) {
+  const before = shown;
+  await resume(); // a roll whose answer was lost brings its owner's token
+  const now = await read(id);
+  if (shown !== before || stateOf(now) === stateOf(shown)) return;
+  await show(now);
+  if (now.roll?.parent) announce("Compensation was taken.");
+  else announce(`The ticket has ${now.roll ? "been rolled" : "expired"}.`);
 }
 
 await start(byId("stage"), "This ticket cannot be shown", async () => {
@@ -104,5 +94,8 @@ await start(byId("stage"), "This ticket cannot be shown", async () => {
   const id = pageId();
   await resume();
   await show(await read(id));
-  await watch(id);
+  await watch(
+    () => mayChange(shown),
+    () => showIfChanged(id),
+  );
 });

@@ -1,6 +1,6 @@
 // Requests that store. What an answer gives only once is kept here, also when it comes late.
 
-import { service } from "../common/api.js";
+import { get, service } from "../common/api.js";
 import { ownerTokens, seats, tickets } from "../common/memory.js";
 import { loadRules } from "../common/rules.js";
 import { shorten } from "../common/words.js";
@@ -18,24 +18,44 @@ export async function store(path, body, token, nonce) {
   return answer;
 }
 
+/**
+ * For a request that may be meant twice, such as a roll. Soon after a lost answer the same one is
+ * a retry, and is marked `late`. Afterwards it is a new one.
+ */
+export async function storeAnew(path, body, token) {
+  const request = JSON.stringify([path, body, token]);
+  const isSame = (write) => JSON.stringify([write.path, write.body, write.token]) === request;
+  await resume((write) => isSame(write) && Date.now() - write.sent > RETRY_MS);
+  const late = service.unanswered().some(isSame);
+  return { ...(await store(path, body, token)), late };
+}
+
 /** Sends again what got no answer, with the same key. Gives those that are answered now. */
 export async function resume(isWanted = ({ path }) => !isForPlayer(path)) {
-  const answered = (await service.resume(isWanted)).filter(({ answer }) => answer);
+  const wanted = service.unanswered().filter(isWanted);
+  const areSafe = await Promise.all(wanted.map(isSafeToSend));
+  const keys = wanted.filter((_, index) => areSafe[index]).map(({ key }) => key);
+  const outcomes = await service.resume(({ key }) => keys.includes(key));
+  const answered = outcomes.filter(({ answer }) => answer);
   if (answered.length) await loadRules().catch(() => {}); // without them, names are plainer
   answered.forEach(keep);
   return answered;
 }
 
+/** What cannot be undone is sent only if it was carried out: the user may have thought again. */
+function isSafeToSend({ path, body, token }) {
+  const character = body?.replaces ?? path.match(/([^/]+)\/compensation$/)?.[1];
+  if (character) {
+    const isFollowed = (roll) => Boolean(roll.superseded_by);
+    return get(`/v1/receipts/${character}`, token).then(isFollowed, () => false);
+  }
+  if (!isOwnReplacement({ path })) return true;
+  const isReplaced = ({ status }) => status === 403;
+  return get(path.split("/players/")[0], token).then(() => false, isReplaced);
+}
+
 /** A player's link is not kept, so only the page that can show it may ask for it. */
 export const isForPlayer = (path) => /\/players(\/(?!gm\/)[^/]+\/token)?$/.test(path);
-
-/** The same request soon after a lost answer is a retry, and says so. Later it is a new roll. */
-export async function rollLoose(path, body) {
-  const isSame = (each) => each.path === path && JSON.stringify(each.body) === JSON.stringify(body);
-  await resume((each) => isSame(each) && Date.now() - each.sent > RETRY_MS);
-  const late = service.unanswered().some(isSame);
-  return { ...(await store(path, body)), late };
-}
 
 function keep({ path, token, note, answer }) {
   if (answer.owner_token && !answer.table) {
@@ -46,7 +66,7 @@ function keep({ path, token, note, answer }) {
   if (answer.gm_token) seats.keep(seatOf(answer, { id: "gm" }, answer.gm_token));
   if (isOwnReplacement({ path })) {
     for (const seat of seats.all().filter((each) => each.token === token)) {
-      seats.keep({ ...seat, token: answer.token });
+      seats.keep({ ...seat, token: answer.token, formerToken: token });
     }
   }
 }

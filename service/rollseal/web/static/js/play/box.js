@@ -5,8 +5,8 @@ import { byId, el, fill, partOf, unseen } from "../common/dom.js";
 import { keepDraft, setValue } from "../common/drafts.js";
 import { notationsAt } from "../common/memory.js";
 import { diceIn } from "../common/requests.js";
-import { shorten } from "../common/words.js";
 import { diceStrip, sum } from "../roll/dice.js";
+import { nicknameOf } from "../roll/names.js";
 import { seal } from "../roll/seal.js";
 import { Variables } from "./variables.js";
 
@@ -26,7 +26,7 @@ export class DiceBox {
     this.#variables = new Variables(form);
     const last = this.#earlier.all().toSorted((a, b) => b.used - a.used)[0];
     this.#variables.recall(last?.variables);
-    keepDraft(form);
+    keepDraft(form, place);
     onSubmit(form, (button) => this.#submit(send, button));
     this.#listEarlier();
     // What is scrolled into view must stop short of the box.
@@ -48,16 +48,16 @@ export class DiceBox {
 
   /** `checked` is the roll's verdict. */
   showLatest({ request, result, hidden }, checked) {
-    const name = el("span.hint", hidden && "Hidden: ", el("code", shorten(request.notation, 80)));
+    const name = el("span.hint", hidden && "Hidden: ", el("code", nicknameOf(request.notation)));
     const gist = el("span.gist", name, diceStrip(result));
     fill(partOf(this.#form, "latest"), sum(result), gist, seal(checked, { isBrief: true }));
   }
 
   #remember(request) {
     const id = JSON.stringify([request.notation.trim(), request.dialect]);
-    const isNew = this.#earlier.find(id)?.hidden !== request.hidden || !this.#earlier.find(id);
+    const before = this.#earlier.find(id);
     this.#earlier.keepInPlace({ ...request, id, used: Date.now() }); // or a second tap would miss
-    if (isNew) this.#listEarlier();
+    if (!before || before.hidden !== request.hidden) this.#listEarlier();
   }
 
   #listEarlier() {
@@ -66,7 +66,7 @@ export class DiceBox {
         hidden ? "button.secret" : "button",
         { type: "button", title: notation, onclick: () => this.#repeat(id) },
         unseen(hidden ? "Roll again, hidden: " : "Roll again: "),
-        shorten(notation, 40),
+        nicknameOf(notation),
       );
     fill(partOf(this.#form, "again"), this.#earlier.all().map(button));
   }

@@ -7,7 +7,7 @@ import { pastCharacters, pastDice, recentRolls } from "../common/memory.js";
 import { shorten, when } from "../common/words.js";
 import { totalsOf } from "../roll/dice.js";
 import { ownMarks, warningsIn } from "../roll/marks.js";
-import { nameOf, noteOf, scoresOf } from "../roll/names.js";
+import { nicknameOf, noteOf, scoresOf } from "../roll/names.js";
 
 const LISTS = [
   { id: "characters", shelf: pastCharacters, atFirst: 3 },
@@ -22,7 +22,7 @@ export function addToHistory(roll) {
   put(isDice ? pastDice : pastCharacters, {
     id: roll.id,
     created: roll.created,
-    name: shorten(isDice ? nameOf(roll) : scoresOf(roll.result), 120),
+    name: isDice ? nicknameOf(roll.request.notation) : shorten(scoresOf(roll.result), 120),
     total: isDice ? totalsOf(roll.result) : undefined,
     note: noteOf(roll),
     marks: warningsIn(ownMarks(roll)).map(({ name, tone }) => ({ name, tone })),

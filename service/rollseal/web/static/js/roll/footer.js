@@ -9,6 +9,7 @@ import { characterRequestOf, isOwn } from "../common/rules.js";
 import { copyButton, download, showQrCode } from "../common/sharing.js";
 import { dateAndTime } from "../common/words.js";
 import { totalsOf } from "./dice.js";
+import { LONGEST_TITLE } from "./names.js";
 
 const LONGEST_QR_LINK = 2000; // a denser code is hard to scan from a screen
 const TABLETOPS = { roll20: "Roll20", foundry: "Foundry" };
@@ -34,7 +35,10 @@ export function footer(roll, seat, warnings, isReplayed) {
     el(
       "dl.facts",
       [el("dt", roll.table ? "Members’ link" : "Link"), el("dd", el("a", { href: path }, stored))],
-      roll.request.notation?.length > 200 && [el("dt", "Macro"), el("dd", roll.request.notation)],
+      roll.request.notation?.length > LONGEST_TITLE && [
+        el("dt", "Macro"),
+        el("dd", roll.request.notation),
+      ],
       [el("dt", "Rolled"), el("dd", dateAndTime(roll.iat))],
       [el("dt", "Seed"), el("dd", roll.seed)],
       [el("dt", "Issuer"), el("dd", roll.iss)],

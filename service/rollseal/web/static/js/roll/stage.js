@@ -1,10 +1,12 @@
 // The place on a page where one roll is shown.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem, pause } from "/client/rollseal.js";
 import { get } from "../common/api.js";
 import { byId, fill, notice } from "../common/dom.js";
 import { lostSeat, seatAt } from "../table/seats.js";
 import { rollView } from "./view.js";
+
+const WATCH_SECONDS = 3;
 
 let latest;
 
@@ -15,18 +17,30 @@ export async function stage(view) {
   return latest === view ? fill(byId("stage"), ready) : byId("stage");
 }
 
-/** Looks a roll up, as a member of its table if this browser is one. */
+/** Calls `look` now and then, while the tab is seen and `mayChange` holds. Outages only delay it. */
+export async function watch(mayChange, look) {
+  while (mayChange()) {
+    await pause(WATCH_SECONDS);
+    if (document.hidden) continue;
+    await look().catch((problem) => problem.mayPass || Promise.reject(problem));
+  }
+}
+
+const seatFor = (id) => seatAt(id.split("-")[0]);
+
+/** As a member of its table, if this browser is one. */
+export const lookUp = (id) => get(`/v1/receipts/${id}`, seatFor(id)?.token);
+
 export async function storedView(id, options) {
-  const seat = seatAt(id.split("-")[0]);
   try {
-    const roll = await get(`/v1/receipts/${id}`, seat?.token);
+    const roll = await lookUp(id);
     if (roll.kind !== "hidden") return await rollView(roll, options);
     return notice("A hidden roll", `Its roller has not revealed roll ${roll.sequence}.`);
   } catch (problem) {
     if (problem.status === 404) {
       throw new Problem("No roll has this id. The link may be mistyped, or the roll has expired.");
     }
-    if (problem.status === 403) throw lostSeat(problem, seat.token);
+    if (problem.status === 403) throw lostSeat(problem, seatFor(id).token);
     if (problem.status !== 401) throw problem;
     const why = "Only the table’s members can look it up.";
     const advice =

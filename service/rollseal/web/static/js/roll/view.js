@@ -11,7 +11,7 @@ import { diceResult } from "./dice.js";
 import { followUp } from "./follow-up.js";
 import { footer } from "./footer.js";
 import * as marks from "./marks.js";
-import { nameOf } from "./names.js";
+import { LONGEST_TITLE, nameOf } from "./names.js";
 import { Odds } from "./odds.js";
 import { check, isRefuted, seal } from "./seal.js";
 import { sheet } from "./sheet.js";
@@ -53,6 +53,7 @@ export async function rollView(given, options) {
     checked.verdict === "unchecked" && el("div.buttons", action("Check again", checkAgain));
   const view = el(
     roll.superseded_by ? "article.roll.card.superseded" : "article.roll.card",
+    { "data-open": isOpen(roll) },
     el("div.top", heading(roll), seal(checked, { more })),
     ruleset
       ? [markList, sheet(roll.result, odds.own, rulesOf(ruleset)?.data)]
@@ -90,6 +91,6 @@ const kindOf = (id, seat) =>
 function heading(roll) {
   const kind = roll.kind === "roll" ? "Dice" : "Character";
   const about = [kind, roll.request.dialect, when(roll.iat)].filter(Boolean);
-  const name = el(roll.kind === "roll" ? "code" : "span", shorten(nameOf(roll), 200));
+  const name = el(roll.kind === "roll" ? "code" : "span", shorten(nameOf(roll), LONGEST_TITLE));
   return el("div.title", el("p.eyebrow", about.join(" · ")), title(name));
 }

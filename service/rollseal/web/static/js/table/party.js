@@ -1,10 +1,9 @@
 // The party at a glance: each player's attempts and standing characters, side by side.
 
 import { action } from "../common/actions.js";
-import { get, remove } from "../common/api.js";
+import { get, remove, service } from "../common/api.js";
 import { byId, el, fill, tag, unseen } from "../common/dom.js";
 import { count, shorten } from "../common/words.js";
-import { store } from "../play/answers.js";
 import { ownMarks, warningsIn } from "../roll/marks.js";
 import { isOpen } from "../roll/view.js";
 import { Seating } from "./seating.js";
@@ -55,8 +54,9 @@ export class Party {
   async #roll(id) {
     const known = this.#log.find((roll) => roll.id === id) ?? this.#fetched.get(id);
     if (known) return known;
-    this.#fetched.set(id, await get(`/v1/receipts/${id}`, this.#seat.token));
-    return this.#fetched.get(id);
+    const roll = await get(`/v1/receipts/${id}`, this.#seat.token);
+    if (roll.kind !== "hidden") this.#fetched.set(id, roll);
+    return roll;
   }
 
   #card(player) {
@@ -119,8 +119,9 @@ export class Party {
   }
 
   async #toggleFinal({ id, parent, final }) {
+    const { token } = this.#seat;
     const path = `/v1/characters/${parent ?? id}/final`;
-    await (final ? remove(path, this.#seat.token) : store(path, undefined, this.#seat.token));
+    await (final ? remove(path, token) : service.query(path, undefined, { token }));
     await this.#refresh();
   }
 }

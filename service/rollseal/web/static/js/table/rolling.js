@@ -27,7 +27,7 @@ export class Rolling {
     const readRules = rulesIn(this.#character, builtIn, () => connection.table.locks);
     this.#character.addEventListener("change", () => this.#showRaceField());
     this.show(connection.table);
-    keepDraft(this.#character);
+    keepDraft(this.#character, seat.id);
     onSubmit(this.#character, () => this.#rollCharacter(readRules()));
     this.#box = new DiceBox(this.#dice, seat.id, (request) => this.#rollDice(request));
   }

@@ -1,12 +1,12 @@
 // The game master's say over who sits at the table, and how often they may try.
 
 import { action, onSubmit } from "../common/actions.js";
-import { remove } from "../common/api.js";
+import { remove, service } from "../common/api.js";
 import { confirmed } from "../common/dialogs.js";
 import { announce, byId, el, unseen } from "../common/dom.js";
 import { seatPath } from "../common/links.js";
 import { linkBox } from "../common/sharing.js";
-import { isForPlayer, resume, store } from "../play/answers.js";
+import { isForPlayer, resume, store, storeAnew } from "../play/answers.js";
 import { connectionIfAny } from "./seats.js";
 
 export class Seating {
@@ -62,13 +62,13 @@ export class Seating {
   }
 
   async #addAttempt({ id, name }) {
-    await store(this.#path(id, "attempts"), { add: 1 }, this.#seat.token);
+    await storeAnew(this.#path(id, "attempts"), { add: 1 }, this.#seat.token);
     announce(`${name} has one more attempt.`);
     await this.#refresh();
   }
 
   async #reset({ id, name }) {
-    await store(this.#path(id, "reset"), undefined, this.#seat.token);
+    await service.query(this.#path(id, "reset"), undefined, { token: this.#seat.token });
     announce(`${name} has all their attempts again.`);
     await this.#refresh();
   }

@@ -35,7 +35,9 @@ export function seatOf(table, member, token) {
 
 /** A link's token is kept only once the service accepts it. */
 export async function takeSeat(tableId) {
-  const token = fromFragment("token") ?? seatAt(tableId)?.token;
+  const given = fromFragment("token") ?? seatAt(tableId)?.token;
+  // A game master who replaced their link here may have no copy but the old one.
+  const token = (given && seats.all().find((seat) => seat.formerToken === given)?.token) ?? given;
   if (!token) {
     const lost = "This link lacks the part after its #, which is your key to the table.";
     throw new Problem(`${lost} Open the whole link that your game master sent you.`);
