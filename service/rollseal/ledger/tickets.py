@@ -18,6 +18,7 @@ from rollseal.errors import (
 )
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Roll
+from rollseal.ledger.rolls.inputs import CharacterInput, DiceInput
 from rollseal.ledger.rolls.loose import roll_loose, transact_loose
 from rollseal.ledger.rolls.plans import plan_roll
 from rollseal.ledger.rolls.records import find_record
@@ -93,39 +94,48 @@ class _AlreadyRolledError(RollsealError):
 
 
 def issue_ticket(
-    ledger: Ledger, caller: Caller, order: Order, nonce_hash: str, context: Context, life: int
+    ledger: Ledger,
+    caller: Caller,
+    asked: DiceInput | CharacterInput,
+    nonce_hash: str,
+    context: Context,
+    life: int,
 ) -> AnyTicket:
     if nonce_hash in _HASHES_OF_NOTHING:
         raise InvalidRequestError(
             "nonce_hash: This is the hash of empty text. Make up a random nonce, and hash that.",
             field="nonce_hash",
         )
-    secret, now = fresh_seed(), int(time.time())
-    kind = CharacterTicketClaims if isinstance(order, CharacterOrder) else RollTicketClaims
-    claims = kind(
-        v=FORMAT,
-        iss=ledger.issuer,
-        iat=now,
-        exp=now + life,
-        jti=new_id(caller.new_tag()),
-        engine=ENGINE,
-        commitment=sha256_hex(secret),
-        nonce_hash=nonce_hash,
-        context=context,
-        request=order.request,  # type: ignore[arg-type]  # `kind` was chosen to match it
-    )
-    reading = order.reading if isinstance(order, CharacterOrder) else None
-    record = TicketRecord(ledger.sign(claims), secret, new_id(), reading=reading)
-    group, name = _key(claims.jti)
-    # It is kept past its expiry, so that it can say that it has expired.
-    added = [Change(group, {name: encode(record)}, keep_for=life + ledger.keep_for)]
 
     def work(transaction: Transaction) -> AnyTicket:
+        try:
+            order = asked.order()
+        except InvalidRequestError as error:
+            raise error.within("request") from None
+        secret, now = fresh_seed(), int(time.time())
+        kind = CharacterTicketClaims if isinstance(order, CharacterOrder) else RollTicketClaims
+        claims = kind(
+            v=FORMAT,
+            iss=ledger.issuer,
+            iat=now,
+            exp=now + life,
+            jti=new_id(transaction.tag),
+            engine=ENGINE,
+            commitment=sha256_hex(secret),
+            nonce_hash=nonce_hash,
+            context=context,
+            request=order.request,  # type: ignore[arg-type]  # `kind` was chosen to match it
+        )
+        reading = order.reading if isinstance(order, CharacterOrder) else None
+        record = TicketRecord(ledger.sign(claims), secret, new_id(), reading=reading)
+        group, name = _key(claims.jti)
+        # It is kept past its expiry, so that it can say that it has expired.
+        added = [Change(group, {name: encode(record)}, keep_for=life + ledger.keep_for)]
         transaction.reserve(footprint(added), is_new=True)
         transaction.write(ticket := _shown(record, claims), added)
         return ticket
 
-    return transact(ledger.store, caller, tag_of(claims.jti), work)
+    return transact(ledger.store, caller, caller.new_tag(), work)
 
 
 def roll_ticket(ledger: Ledger, caller: Caller, ticket_id: str, nonce: str) -> tuple[Roll, bool]:

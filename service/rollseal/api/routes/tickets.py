@@ -5,7 +5,6 @@ from rollseal.api.call import Call
 from rollseal.api.routes.rolls import created
 from rollseal.api.schemas import NonceBody, TicketBody
 from rollseal.api.shapes import schema_of
-from rollseal.errors import InvalidRequestError
 from rollseal.ledger import tickets
 from rollseal.ledger.rolls.answers import CharacterRoll, DiceRoll
 from rollseal.ledger.tickets import AnyTicket
@@ -35,13 +34,10 @@ def create_ticket(call: Call, body: dict[str, Any]) -> Reply:
     Make up a random nonce and send its hash. Then hand the ticket's id and the nonce to the player.
     """
     call.require_api_key()
-    try:
-        order = body["request"].order()
-    except InvalidRequestError as error:
-        raise error.within("request") from None
+    context = body.get("context") or {}
     life = body.get("expires_in") or tickets.DEFAULT_LIFE_SECONDS
     ticket = tickets.issue_ticket(
-        call.ledger, call.caller, order, body["nonce_hash"], body.get("context") or {}, life
+        call.ledger, call.caller, body["request"], body["nonce_hash"], context, life
     )
     return Reply(ticket, f"/v1/tickets/{ticket.id}")
 

@@ -1,6 +1,7 @@
 """Rolling dice and batches, loose or at a table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
@@ -19,12 +20,12 @@ MAX_BATCH_WORK = 200_000
 
 
 def roll_dice(ledger: Ledger, caller: Caller, asked: DiceInput) -> Roll:
-    return _roll(ledger, caller, asked, [(asked, asked.order())], is_batch=False)[0]
+    return _roll(ledger, caller, asked, lambda: [(asked, asked.order())], is_batch=False)[0]
 
 
 def roll_batch(ledger: Ledger, caller: Caller, asked: BatchInput) -> Batch:
     with BATCHES:
-        rolls = _roll(ledger, caller, asked, _orders(asked), is_batch=True)
+        rolls = _roll(ledger, caller, asked, partial(_orders, asked), is_batch=True)
     return Batch(cast("tuple[DiceRoll | CharacterRoll, ...]", tuple(rolls)))
 
 
@@ -32,12 +33,13 @@ def _roll(
     ledger: Ledger,
     caller: Caller,
     where: TableInput,
-    orders: Sequence[tuple[RollInput, Order]],
+    read_orders: Callable[[], list[tuple[RollInput, Order]]],
     is_batch: bool,
 ) -> list[Roll]:
     table_id = where.table
 
     def work(transaction: Transaction) -> list[Roll]:
+        orders = read_orders()  # in here, so that a retry is answered even if these are refused now
         planned = [
             plan_roll(order, transaction.tag, asked.seed, asked.context) for asked, order in orders
         ]

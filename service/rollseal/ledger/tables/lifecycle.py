@@ -65,9 +65,8 @@ def create_table(
     races: Mapping[str, Rules] | None,
     max_attempts: int | None,
 ) -> NewTable:
-    locks, known = read_locks(rules, races, max_attempts)
-
     def work(transaction: Transaction) -> NewTable:
+        locks, known = read_locks(rules, races, max_attempts)
         table_id = new_id(transaction.tag)
         member, token = new_member(GAME_MASTER_ID, GAME_MASTER_NAME)
         group, game_master = member_key(table_id, GAME_MASTER_ID)
