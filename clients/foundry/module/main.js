@@ -13,7 +13,7 @@ Hooks.once("init", () => {
     default: {},
     onChange: join,
   });
-  // Every player can read the settings of the world and of its users. A client's stay in its browser.
+  // Every player can read the world's settings, and each user's. Only a client's stay with it.
   game.settings.register(ID, "tokens", { scope: "client", type: Object, default: {} });
   game.settings.register(ID, "reveals", { scope: "client", type: Array, default: [] });
   game.settings.registerMenu(ID, "seat", {

@@ -96,7 +96,7 @@ export class TableForm extends Form {
       return this.button(`${label} ${user.name}`, () => this.#giveLink(user));
     });
     const advice =
-      "Keep your own link safe. Send each player theirs outside Foundry: every client can read whispers.";
+      "Keep your own link safe. Do not whisper the others: every client receives whispers.";
     return [hint(advice), ...rows];
   }
 

@@ -91,6 +91,6 @@ async function sit(signal) {
 
 /** @param {ShownRoll} roll */
 function onForeignRoll({ sequence }) {
-  const detail = `Roll ${sequence} in the table's log has your name, but this browser did not make it.`;
+  const detail = `Roll ${sequence} in the table's log has your name, but was not made here.`;
   warn(new Problem(detail), { permanent: true });
 }

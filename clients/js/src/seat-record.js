@@ -33,7 +33,7 @@ const ROLLS_KEPT = 2000;
 const isUnder = ({ commitment, since }, attempt) =>
   attempt.commitment === commitment && attempt.since === since;
 
-export class Nonces {
+export class SeatRecord {
   #memory;
   #name;
   /** @type {State} */

@@ -1,7 +1,7 @@
 // Whether a signed roll is the fair answer to a request of ours.
 
 /**
- * @import { Attempt, Body } from "./nonces.js"
+ * @import { Attempt, Body } from "./seat-record.js"
  * @import { CharacterRequest, Claims, DiceBody, TableView } from "./shapes.js"
  */
 
