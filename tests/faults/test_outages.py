@@ -40,10 +40,14 @@ def full(redis):
 
 @contextmanager
 def disk_full(service):
-    """No file may grow, and SQLite's log of writes soon must."""
-    size = max(file.stat().st_size for file in service.folder.glob("*.sqlite3*"))
-    limit_file_size(service, size)
-    yield
+    """SQLite's log of writes may not grow, and a reader keeps it from being emptied."""
+    database = service.folder / "rollseal.sqlite3"
+    with closing(sqlite3.connect(database, timeout=30)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM groups")
+        service.api.post("/v1/batch", {"requests": [{"notation": "100d100"}] * 500})
+        # Less than it holds, so that no write fits, and more than the service will log.
+        limit_file_size(service, database.with_name(f"{database.name}-wal").stat().st_size - 1)
+        yield
     limit_file_size(service, resource.RLIM_INFINITY)
 
 

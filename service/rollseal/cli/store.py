@@ -75,17 +75,16 @@ def _copy(arguments: argparse.Namespace, settings: Settings) -> int:
         _source(source_url, settings) as source,
         _target(arguments.to, None if source_url else settings.redis_password, settings) as target,
     ):
-        files = [each.path for each in (source, target) if isinstance(each, SqliteBackend)]
-        leaving = files[0] if len(files) == 1 and isinstance(target, RedisBackend) else None
+        leaving, filled = _file_of(source, beside=target), _file_of(target, beside=source)
         if leaving:
             note_copy_begun(leaving)
         with _progress(source, "Copying") as bar:
             copied = copy_store(source, target, overwrite=arguments.overwrite, advance=bar.update)
         if leaving and not note_copy_done(leaving):
             raise SettingsError("The service wrote during the copy. Stop it, and copy again.")
-        if len(files) == 1 and not leaving and copied.is_mirror:
-            note_copy_begun(files[0])  # all that it holds has come from Redis
-            note_copy_done(files[0])
+        if filled and copied.is_mirror:  # all that it holds is in Redis too
+            note_copy_begun(filled)
+            note_copy_done(filled)
 
     print(f"Copied {_in_words(copied.written)}.")
     if _lasting(copied.present):
@@ -96,6 +95,13 @@ def _copy(arguments: argparse.Namespace, settings: Settings) -> int:
             "may be newer. To replace them, add --overwrite."
         )
     return int(bool(_lasting(copied.kept)))
+
+
+def _file_of(backend: Backend, *, beside: Backend) -> Path | None:
+    """Its file, if it is SQLite and the other store is Redis."""
+    if isinstance(backend, SqliteBackend) and isinstance(beside, RedisBackend):
+        return backend.path
+    return None
 
 
 def _prune(arguments: argparse.Namespace, settings: Settings) -> None:
