@@ -41,6 +41,7 @@ def test_each_roll_in_a_message_is_a_part(message, parts):
         ("Kick [[d8+2]] damage plus knockdown.", "1d8+2"),
         ("Kim's Climb check:&#x00A;/roll d100", "1d100"),
         ("Fireball\n8d6", "8d6"),
+        ("[[/r 3d6#Drain]]{10 (3d6)}", "3d6"),
         ("[[1d20]] + [[1d4]]", "1d20+1d4"),
         ("1d20 + [[1d4 bless]] + 1", "1d20+1d4+1"),
         ("1d20 # or 2d6; or [[1d4]]", "1d20"),

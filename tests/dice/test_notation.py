@@ -163,7 +163,7 @@ def test_what_has_two_meanings_shows_each(notation, position, readings):
         ("d%xo1000", "foundry", 2, "cannot show"),
         ("5d10cs>=8x>=9", "foundry", 4, "count last"),
         ("5d10cs>=8r1x", None, 4, "count last"),
-        ("1d20advdis", "foundry", 7, "one adv or dis"),
+        ("1d20advdis", "foundry", 4, "one adv or dis"),
         ("1d20 #attack", "roll20", 5, "calls a macro"),
         ("1d0", "foundry", 0, "at least one side"),
         ("1d20+5)", None, 6, "found ')'"),

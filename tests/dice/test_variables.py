@@ -23,6 +23,7 @@ NESTED = "?{Aim|No,0|Yes,?{Far&#124;No&#44;1&#124;Yes&#44;?{By&amp;#124;@{dex}&a
         ("?{Size|Small,4|Big,8}+d?{Size}", {"Size": "Big"}, "8+d8"),
         ("?{Level|1,1d6|2,2d6}", {"Level": 2}, "2d6"),
         ("1d20?{Cover|None,|Some,-2}", {"Cover": "None"}, "1d20"),
+        ("1d20&gt;?{By&#124;3&#125;", {}, "1d20>3"),
         ("{1d4&#44;1d6&#125;kh1", {}, "{1d4,1d6}kh1"),
         ("@{whisper}1d20+2@{extra}", {"whisper": "", "extra": " "}, "1d20+2"),
         ("(1d20+@{extra})-@{extra}", {"extra": ""}, "(1d20+0)-0"),

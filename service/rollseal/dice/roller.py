@@ -104,11 +104,14 @@ class _Rolling(Struct, gc=False):
         sides, faces, more = self._draw(throw)
         caption = self.captions[len(self.rows)]
         if throw.modifiers or caption.first or caption.criticals:
-            tray = Tray(faces_of(throw.kind, sides), more)
-            total = tray.worth(tray.modify(tray.lay(faces), throw.modifiers))
+            tray = Tray.holding(faces, faces_of(throw.kind, sides), more)
+            total = tray.total(throw.modifiers)
             for critical, when in caption.criticals:
                 tray.mark(range(len(tray.faces)), critical, condition_with(when, numbers))
             rolls, row = tray.records(), tray.listed(range(len(tray.faces)), caption.first)
+        elif len(faces) == 1:
+            total = faces[0]
+            rolls, row = (TermDie(total, "kept"),), str(total)
         else:
             total, rolls, row = sum(faces), tuple(map(TermDie, faces, _KEPT)), str(faces)[1:-1]
         self.terms.append(DiceTerm(sides, rolls if sides else (), throw.kind, caption.label))
@@ -121,7 +124,7 @@ class _Rolling(Struct, gc=False):
         if type(count) is not int or type(sides) is not int:
             count, sides = int(self.total(count)), int(self.total(sides))
         throws = self.dice.faces(sides) if count and sides else repeat(0)
-        if throw.kind in SPECIAL_FACES:
+        if throw.kind != "numbered":
             throws = map((0, *SPECIAL_FACES[throw.kind]).__getitem__, throws)
         return sides, [*islice(throws, count)], throws
 
@@ -139,17 +142,17 @@ class _Rolling(Struct, gc=False):
         for member in group.members:
             totals.append(self.total(member))
             starts.append(len(self.terms))
-        tray = Tray((), iter(()))
-        pool = tray.modify(tray.lay(totals, map(as_json_number, totals)), group.modifiers)
+        tray = Tray.holding(totals)
+        total = tray.total(group.modifiers)
         for place, fate in enumerate(tray.fates):
             if fate == "dropped":
                 behind = slice(starts[place], starts[place + 1])
                 self.terms[behind] = map(_dropped, self.terms[behind])
         self.rows.append(tray.listed(range(len(totals)), self.captions[len(self.rows)].first))
-        return tray.worth(pool)
+        return total
 
     def _mix(self, mix: Mix) -> Number:
-        tray, pools, places = Tray((), iter(())), [], []
+        tray, pools, places = Tray.holding([]), [], []
         for throw in mix.throws:
             start = len(tray.faces)
             sides, faces, tray.throws = self._draw(throw)
@@ -177,4 +180,4 @@ class _Rolling(Struct, gc=False):
 def _dropped(term: DiceTerm) -> DiceTerm:
     """The term, once its group has dropped the total that it is part of."""
     rolls = [die if die.fate in _OUT else replace(die, fate="dropped") for die in term.rolls]
-    return replace(term, rolls=tuple(rolls))
+    return DiceTerm(term.sides, tuple(rolls), term.kind, term.label)

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import compress, repeat
 from typing import assert_never
 
 from rollseal.dice.tree import (
@@ -46,7 +45,7 @@ _TESTS: dict[Test, Callable[[Number, Number], bool]] = {
 
 def faces_of(kind: DieKind, sides: int) -> Sequence[int]:
     """The equally likely faces of a die, lowest first."""
-    return SPECIAL_FACES.get(kind) or range(min(sides, 1), sides + 1)
+    return range(1 if sides else 0, sides + 1) if kind == "numbered" else SPECIAL_FACES[kind]
 
 
 def selectors_of(modifier: Modifier) -> tuple[Selector, ...]:
@@ -68,12 +67,10 @@ def target_of(condition: Condition, faces: Sequence[int]) -> Number:
 
 def matcher(selectors: Sequence[Selector], faces: Sequence[int]) -> Callable[[Number], bool]:
     """Whether a value passes any of the conditions among `selectors`."""
-    tests = [
-        partial(_TESTS[each.test], target_of(each, faces))
-        for each in selectors
-        if isinstance(each, Condition)
-    ]
-    return tests[0] if len(tests) == 1 else lambda value: any(test(value) for test in tests)
+    if len(selectors) == 1 and isinstance(only := selectors[0], Condition):
+        return partial(_TESTS[only.test], target_of(only, faces))
+    tests = [matcher((each,), faces) for each in selectors if isinstance(each, Condition)]
+    return lambda value: any(test(value) for test in tests)
 
 
 def pick(
@@ -82,17 +79,22 @@ def pick(
     """The places in `values` that any selector picks, in order."""
     if len(selectors) != 1:
         return sorted({place for each in selectors for place in pick((each,), values, faces)})
-    selector, places = selectors[0], range(len(values))
+    selector = selectors[0]
     if isinstance(selector, Rank):
         return sorted(ranked(values, selector)[: selector.count])
-    targets = repeat(target_of(selector, faces))
-    return [*compress(places, map(_TESTS[selector.test], targets, values))]
+    test, target = _TESTS[selector.test], selector.target
+    if isinstance(target, str):
+        target = target_of(selector, faces)
+    return [place for place, value in enumerate(values) if test(target, value)]
 
 
 def ranked(values: Sequence[Number], rank: Rank) -> list[int]:
     """The places in `values`, in the order in which the rank picks them."""
-    places = range(len(values))[:: -1 if rank.later else 1]
-    return sorted(places, key=values.__getitem__, reverse=rank.end == "highest")
+    places = [*range(len(values))]
+    if rank.later:
+        places.reverse()
+    places.sort(key=values.__getitem__, reverse=rank.end == "highest")
+    return places
 
 
 def worth_of(score: Score, value: Number) -> Number:

@@ -1,7 +1,8 @@
 """The stream that turns a seed into dice. Format 1 is frozen: see docs/receipts.md."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from hashlib import sha256
 from itertools import chain, count, repeat
 from typing import Protocol
@@ -12,6 +13,7 @@ MAX_SIDES = 2**32
 MAX_SEED_LENGTH = 1024
 MAX_SEED_NUMBER = 2**53
 
+_BYTE = 256
 _RANDOM_BLOCKS = map(os.urandom, repeat(32))  # holds no bytes, so a fork or a thread shares none
 
 
@@ -32,13 +34,20 @@ class Stream:
         self._bytes: Iterator[int] = chain.from_iterable(blocks)
 
     def faces(self, sides: int) -> Iterator[int]:
-        values, span = self._bytes, 256
-        if sides > span:
-            words = zip(values, values, values, values, strict=True)
-            values, span = map(int.from_bytes, words), MAX_SIDES
-        # Values past the last whole run of faces would favour the low ones.
-        fair = span - span % sides
-        return (value % sides + 1 for value in values if value < fair)
+        if sides <= _BYTE:
+            return filter(None, map(_faces_by_byte(sides), self._bytes))
+        words = map(int.from_bytes, zip(*[self._bytes] * 4, strict=True))
+        return filter(None, map(partial(_face, sides, MAX_SIDES), words))
+
+
+def _face(sides: int, span: int, value: int) -> int:
+    """0 for a value past the last whole run of faces, which would favour the low ones."""
+    return value % sides + 1 if value < span - span % sides else 0
+
+
+@cache
+def _faces_by_byte(sides: int) -> Callable[[int], int]:
+    return [_face(sides, _BYTE, value) for value in range(_BYTE)].__getitem__
 
 
 def _blocks_of(seed: str) -> Iterator[bytes]:

@@ -1,11 +1,10 @@
 """The dice of one roll as they lie, and what each modifier does to a pool of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any, TypeAlias, assert_never
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rollseal.dice.operations import as_json_number
 from rollseal.dice.result import TermDie, TermDieFate
@@ -29,6 +28,7 @@ from rollseal.dice.tree import (
 # The dice that still count, each as its number in the order drawn.
 Pool: TypeAlias = list[int]
 
+_NO_MORE: Iterator[int] = iter(())
 _SCORE_MARKS = {"success": "✓", "failure": "✗"}
 
 
@@ -37,45 +37,56 @@ class Tray(Struct, gc=False):
 
     die: Sequence[int]  # the faces of the kind of die in hand
     throws: Iterator[int]  # more throws of it
-    # A Struct gives each instance its own copy of these.
-    faces: list[Any] = []  # a group's totals lie here too, and may be fractions
-    values: list[Number] = []
-    fates: list[TermDieFate] = []
-    shown: list[str] = []
-    worths: dict[int, Number] = {}  # only where not the face
-    origins: dict[int, int] = {}  # for a later die, the first of its chain
-    exploded: set[int] = set()
-    criticals: dict[int, Critical] = {}
+    faces: list[Any]  # a group's totals lie here too, and may be fractions
+    values: list[Number]
+    fates: list[TermDieFate]
+    shown: list[str]
+    worths: dict[int, Number]  # only where not the face
+    origins: dict[int, int]  # for a later die, the first of its chain
+    exploded: set[int]
+    criticals: dict[int, Critical]
 
-    def lay(self, faces: Sequence[Number], shown: Iterable[object] | None = None) -> Pool:
-        first, count = len(self.faces), len(faces)
+    @classmethod
+    def holding(
+        cls, faces: list[Any], die: Sequence[int] = (), throws: Iterator[int] = _NO_MORE
+    ) -> "Tray":
+        """A tray with its first dice, or with a group's totals."""
+        shown = [*map(str, faces if die else map(as_json_number, faces))]
+        return cls(die, throws, faces, faces[:], ["kept"] * len(faces), shown, {}, {}, set(), {})
+
+    def lay(self, faces: Sequence[int]) -> Pool:
+        """The first dice of one more throw."""
+        first = len(self.faces)
         self.faces += faces
         self.values += faces
-        self.fates += ["kept"] * count
-        self.shown += map(str, shown or faces)
-        return [*range(first, first + count)]
+        self.fates += ["kept"] * len(faces)
+        self.shown += map(str, faces)
+        return [*range(first, len(self.faces))]
+
+    def total(self, modifiers: tuple[Modifier, ...]) -> Number:
+        """What all that lies here is worth, after these modifiers."""
+        return self.worth(self.modify([*range(len(self.faces))], modifiers))
 
     def modify(self, pool: Pool, modifiers: tuple[Modifier, ...]) -> Pool:
         for modifier in modifiers:
-            match modifier:
-                case Keep():
-                    pool = self._keep(pool, modifier)
-                case Drop():
-                    pool = self._drop(pool, modifier)
-                case Reroll():
-                    pool = self._reroll(pool, modifier)
-                case Explode():
-                    pool = self._explode(pool, modifier)
-                case Score():
-                    pool = self._score(pool, modifier)
-                case Clamp():
-                    pool = self._clamp(pool, modifier)
-                case Unique():
-                    pool = self._unique(pool, modifier)
-                case KeepSet():
-                    pool = self._keep_set(pool, modifier)
-                case _:
-                    assert_never(modifier)
+            if isinstance(modifier, Keep):
+                pool = self._keep(pool, modifier)
+            elif isinstance(modifier, Drop):
+                pool = self._drop(pool, modifier)
+            elif isinstance(modifier, Reroll):
+                pool = self._reroll(pool, modifier)
+            elif isinstance(modifier, Explode):
+                pool = self._explode(pool, modifier)
+            elif isinstance(modifier, Score):
+                pool = self._score(pool, modifier)
+            elif isinstance(modifier, Clamp):
+                pool = self._clamp(pool, modifier)
+            elif isinstance(modifier, Unique):
+                pool = self._unique(pool, modifier)
+            elif isinstance(modifier, KeepSet):
+                pool = self._keep_set(pool, modifier)
+            else:
+                assert_never(modifier)
         return pool
 
     def mark(self, dice: range, critical: Critical, when: Condition) -> None:
@@ -90,13 +101,13 @@ class Tray(Struct, gc=False):
 
     def records(self) -> tuple[TermDie, ...]:
         records = [*map(TermDie, self.faces, self.fates)]
-        for die in (*self.worths, *self.exploded):
-            face = self.faces[die]
-            worth = self.worths.get(die, face)
-            value = None if worth == face else as_json_number(worth)
-            records[die] = TermDie(face, self.fates[die], value, die in self.exploded)
-        for die, critical in self.criticals.items():
-            records[die] = replace(records[die], critical=critical)
+        if self.worths or self.exploded or self.criticals:
+            for die in {*self.worths, *self.exploded, *self.criticals}:
+                face = self.faces[die]
+                worth = self.worths.get(die, face)
+                value = None if worth == face else as_json_number(worth)
+                exploded, critical = die in self.exploded, self.criticals.get(die)
+                records[die] = TermDie(face, self.fates[die], value, exploded, critical)
         return tuple(records)
 
     def listed(self, dice: range, first: End | None) -> str:
@@ -131,10 +142,13 @@ class Tray(Struct, gc=False):
         self.shown[die] = f"{self.shown[die].partition('→')[0]}→{as_json_number(worth)}"
 
     def _without(self, pool: Pool, dropped: set[int]) -> Pool:
-        for die in dropped:
-            self.fates[die] = "dropped"
-            self.shown[die] = f"({self.shown[die]})"
-        return [die for die in pool if die not in dropped]
+        left, fates, shown = [], self.fates, self.shown
+        for die in pool:
+            if die in dropped:
+                fates[die], shown[die] = "dropped", f"({shown[die]})"
+            else:
+                left.append(die)
+        return left
 
     def _keep(self, pool: Pool, keep: Keep) -> Pool:
         kept = map(pool.__getitem__, self._pick(pool, keep))
@@ -211,11 +225,11 @@ class Tray(Struct, gc=False):
         return pool
 
     def _clamp(self, pool: Pool, clamp: Clamp) -> Pool:
-        beyond = matcher((Condition(clamp.test, clamp.bound),), self.die)
+        values, bound, raises = self.values, clamp.bound, clamp.test == "<"
         for die in pool:
-            if beyond(self.values[die]):
-                self.values[die] = clamp.bound
-                self._show_worth(die, clamp.bound)
+            if values[die] < bound if raises else values[die] > bound:
+                values[die] = bound
+                self._show_worth(die, bound)
         return pool
 
     def _score(self, pool: Pool, score: Score) -> Pool:

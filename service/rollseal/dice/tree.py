@@ -101,7 +101,7 @@ class Score(Struct, frozen=True):
 Modifier: TypeAlias = Keep | Drop | KeepSet | Reroll | Explode | Unique | Clamp | Score
 
 
-class Throw(Struct, frozen=True):
+class Throw(Struct, frozen=True, cache_hash=True):
     """A pool of like dice. `count` and `sides` are ints, unless they are rolled for."""
 
     count: "Node"

@@ -5,6 +5,7 @@ from itertools import product
 
 from rollseal.dice.limits.span import Span
 from rollseal.dice.operations import COMPARISONS, OPERATIONS
+from rollseal.dice.tree import Number
 
 _ROUNDINGS = {"floor", "ceil", "trunc", "round_half_up", "round_half_away", "floor_divide", "sign"}
 _WHOLE_FROM_WHOLE = {"negate", "abs", "multiply", "min", "max", "modulo", "remainder"}
@@ -13,10 +14,8 @@ _DIVISIONS = {"divide", "floor_divide", "modulo", "remainder"}
 
 def span_of(name: str, operands: Sequence[Span]) -> Span:
     """Raises ArithmeticError if the operation has no value somewhere within these spans."""
-    if name == "add":
-        return _sum(operands)
     operation = OPERATIONS[name]
-    if all(each.low == each.high for each in operands):
+    if operands[0].low == operands[0].high and all(each.low == each.high for each in operands):
         return Span.of(operation(*[each.low for each in operands]))
     if name in _DIVISIONS and operands[1].low <= 0 <= operands[1].high:
         raise ZeroDivisionError
@@ -33,9 +32,11 @@ def span_of(name: str, operands: Sequence[Span]) -> Span:
     return Span(min(corners), max(corners), whole)
 
 
-def _sum(terms: Sequence[Span]) -> Span:
-    low, high, whole = terms[0].low, terms[0].high, terms[0].whole
-    for term in terms[1:]:
+def sum_span(terms: Sequence[Span]) -> Span:
+    low: Number = 0
+    high: Number = 0
+    whole = True
+    for term in terms:
         low, high, whole = low + term.low, high + term.high, whole and term.whole
     return Span(low, high, whole or (low == high and low.denominator == 1))
 

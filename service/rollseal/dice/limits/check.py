@@ -9,7 +9,7 @@ from math import prod
 from operator import or_
 from typing import assert_never
 
-from rollseal.dice.limits.arithmetic import span_of
+from rollseal.dice.limits.arithmetic import span_of, sum_span
 from rollseal.dice.limits.pools import Bounded, PoolBounds, exact_total, sum_of
 from rollseal.dice.limits.span import (
     MAX_DICE,
@@ -20,7 +20,7 @@ from rollseal.dice.limits.span import (
     too_large,
     too_much_work,
 )
-from rollseal.dice.limits.throws import bound_throw
+from rollseal.dice.limits.throws import bound_fixed_throw, bound_throw
 from rollseal.dice.operations import OPERATIONS
 from rollseal.dice.rolled_numbers import modifier_with, pool_with
 from rollseal.dice.tree import (
@@ -119,13 +119,12 @@ class LimitCheck:
         return reduce(or_, spans)
 
     def _throw(self, throw: Throw) -> Bounded:
-        pool = bound_throw(
-            self.span(throw.count),
-            self.span(throw.sides),
-            throw.kind,
-            throw.modifiers,
-            throw.allows_d0,
-        )
+        count, sides = throw.count, throw.sides
+        if type(count) is int and type(sides) is int and count <= MAX_TOTAL >= sides:
+            pool = bound_fixed_throw(throw, count, sides)
+            self.work += 2  # the two numbers
+        else:
+            pool = bound_throw(throw, self.span(count), self.span(sides))
         self.dice += pool.drawn
         if self.dice > MAX_DICE:
             reason = f"The roll can take more than {MAX_DICE:,} dice, with rerolls and explosions"
@@ -160,6 +159,8 @@ class LimitCheck:
 
     def _operation(self, operation: Operation) -> Span:
         operands = [*map(self.span, operation.operands)]
+        if operation.name == "add":
+            return sum_span(operands)
         if operation.name in _SLOW:
             self.work += _SLOW_STEPS
         try:

@@ -182,8 +182,7 @@ def sum_of(fewest: int, most: int, worths: Span) -> Span:
 def exact_total(members: Sequence[Span], modifiers: tuple[Modifier, ...]) -> Span | None:
     """Exact bounds for a group of numbers, or one that only ranks, as in {1d4 - 2, 1}kh1."""
     if all(each.low == each.high for each in members):
-        tray = Tray((), iter(()))
-        return Span.of(tray.worth(tray.modify(tray.lay([each.low for each in members]), modifiers)))
+        return Span.of(Tray.holding([each.low for each in members]).total(modifiers))
     ends = [[each.low for each in members], [each.high for each in members]]
     for modifier in modifiers:
         if not isinstance(modifier, (Keep, Drop)) or [*map(type, modifier.selectors)] != [Rank]:

@@ -2,6 +2,7 @@
 
 from rollseal.dice.notation.dialects import NAMED
 from rollseal.dice.notation.message import read_message
+from rollseal.dice.notation.recent import Recent
 from rollseal.dice.notation.refusal import RefusalError
 from rollseal.dice.notation.variables import (
     MAX_LENGTH,
@@ -17,23 +18,7 @@ __all__ = ["DIALECTS", "MAX_LENGTH", "Variable", "parse", "read_dialect", "varia
 
 DIALECTS: tuple[str, ...] = tuple(NAMED)
 
-
-class _Recent(dict[tuple[str, str | None], Expression]):
-    """Expressions already read. It is bounded by their size, and starts afresh when full."""
-
-    _CHARACTERS = 100_000  # at most some 15 MB
-    _size = 0
-
-    def add(self, key: tuple[str, str | None], expression: Expression) -> Expression:
-        if self._size > self._CHARACTERS:
-            self.clear()
-            self._size = 0
-        self._size += len(key[0]) + len(expression.template) + len(expression.captions)
-        self[key] = expression
-        return expression
-
-
-_recent = _Recent()
+_recent = Recent(read_message)
 
 
 def parse(
@@ -52,8 +37,7 @@ def parse(
         if "@" in notation or "?" in notation or "&" in notation:
             substitution = Substitution(notation, variables or {})
             text = substitution.run()
-        key = text, dialect
-        return _recent.get(key) or _recent.add(key, read_message(text, dialect))
+        return _recent[text, dialect]
     except RefusalError as refusal:
         error = substitution.traced(refusal) if substitution else refusal.for_caller(refusal.at)
         raise error from None

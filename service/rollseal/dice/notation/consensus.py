@@ -1,11 +1,14 @@
 """Reads a line with no dialect: it must mean one thing to every dialect that can read it."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from rollseal.dice.limits import LimitCheck
-from rollseal.dice.notation.dialects import CANDIDATES, COMMON
+from rollseal.dice.notation.candidates import narrowed
+from rollseal.dice.notation.dialects import CANDIDATES, COMMON, Dialect
 from rollseal.dice.notation.meaning import meaning
 from rollseal.dice.notation.reading import Reading, read
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError, in_words
@@ -16,6 +19,8 @@ from rollseal.errors import AmbiguousNotationError, NotationError
 _MAX_WORDING = 300
 # Chat bots read 6x4d6 as six rolls. Tens, as in 10x2d6, are a multiplier.
 _MAY_REPEAT = re.compile(r"(?i)\s*(?:[/!][a-z]+\s*)?(?P<times>[2-9])\s*x\s*[0-9]*d[0-9%f]")
+# For one die, counting it and testing its total are the same.
+_TEST_OF_ONE_DIE = re.compile(r"1?d[0-9]+ ?[<>]= ?[0-9]+")
 _FLOOR_DIVISION = re.compile(r"//\s*(?:\(|[0-9]+(?![0-9a-ce-z])|d[0-9])")
 _SOURCE_OF_FRACTIONS = re.compile(r"(?<=.)[/÷]|[0-9]*\.[0-9]")
 
@@ -26,6 +31,10 @@ def read_without_dialect(source: str) -> Expression:
         reason = f"'{times}x' can mean times {times}, or {times} separate rolls"
         advice = f"Write {times}* to multiply, or '!rr {times} ' to repeat."
         raise RefusalError(found.start("times"), reason, advice, AmbiguousNotationError)
+    if dialects := CANDIDATES[:1] if _TEST_OF_ONE_DIE.fullmatch(source) else narrowed(source):
+        # A refusal is worked out again below, where every dialect has its say.
+        with suppress(RefusalError):
+            return read_in_each(source, dialects)
     try:
         reading = read(source, COMMON)
         expression, whole = reading.expression()
@@ -34,20 +43,22 @@ def read_without_dialect(source: str) -> Expression:
         at = 0
     except RefusalError as refusal:
         at = refusal.at
-    return read_in_every_dialect(source, at)
+    return read_in_each(source, CANDIDATES, at)
 
 
-def read_in_every_dialect(source: str, at: int = 0) -> Expression:
+def read_in_each(source: str, dialects: Sequence[Dialect], at: int = 0) -> Expression:
     """`at` is where the line leaves the ground that all dialects share."""
     readings: dict[str, Reading] = {}
     refusals: dict[str, RefusalError] = {}
-    for dialect in CANDIDATES:
+    for dialect in dialects:
         try:
             readings[dialect.name] = read(source, dialect)
         except RefusalError as refusal:
             refusals[dialect.name] = refusal
     if not readings:
         raise max(refusals.values(), key=_insight)
+    if len(dialects) == 1:
+        return readings[dialects[0].name].expression()[0]
     wordings = {
         name: f"cannot be rolled ({refusal.reason})"
         for name, refusal in refusals.items()
@@ -58,22 +69,28 @@ def read_in_every_dialect(source: str, at: int = 0) -> Expression:
         wordings.setdefault("avrae", f"a division, but {refusals['avrae'].reason.lower()}")
         at = found.start()
     roots = [each.root for each in readings.values()]
-    meanings = [*map(meaning, roots)] if len(set(roots)) > 1 else roots
-    if wordings or len(set(meanings)) > 1:
+    meanings = roots if _are_alike(roots) else [*map(meaning, roots)]
+    if wordings or not _are_alike(meanings):
         raise _ambiguity(readings, _smallest_difference(roots, meanings), wordings, at)
     # Of `1d20>=(1d6)`, as a test of the total, the dice are drawn in the order written.
     first = min(readings.values(), key=lambda each: each.reader.has_rolled_numbers)
     expression, whole = first.expression()
-    roundings = {each.reader.dialect.final_rounding for each in readings.values()}
-    if not whole and len(roundings) > 1 and not LimitCheck().is_always_whole(first.root):
+    roundings = [] if whole else [each.reader.dialect.final_rounding for each in readings.values()]
+    if len(set(roundings)) > 1 and not LimitCheck().is_always_whole(first.root):
         raise _unsettled_fraction(source, readings)
-    if len({tuple([c.criticals for c in r.reader.captions]) for r in readings.values()}) > 1:
-        return _without_criticals(expression)
+    if not _are_alike([each.reader.captions for each in readings.values()]):
+        return _with_shared_criticals(expression, readings)
     return expression
 
 
-def _without_criticals(expression: Expression) -> Expression:
-    """The dialects agree on the roll, but not on its ranges for show."""
+def _are_alike(things: Sequence[object]) -> bool:
+    return things.count(things[0]) == len(things)
+
+
+def _with_shared_criticals(expression: Expression, readings: dict[str, Reading]) -> Expression:
+    """Dialects that agree on a roll may still differ on its ranges for show."""
+    if _are_alike([[c.criticals for c in r.reader.captions] for r in readings.values()]):
+        return expression
     captions = [replace(each, criticals=()) for each in expression.captions]
     return replace(expression, captions=tuple(captions))
 

@@ -42,7 +42,7 @@ NEEDS_A_D20 = "adv and dis need a roll that starts with 1d20"
 _DIE = r"(?:d\s*(?=[0-9%(@?f]|\[\[)|(?<![0-9)\]]\s)(?<!\s\s)d(?=c(?![0-9])))"
 _NO_SIDES = r"(?<=[0-9])d(?=\s*(?:[-+*/)]|$))"  # read as a die, so that the refusal asks for them
 _OPERAND = re.compile(
-    rf"\s*(?:(?P<dice>(?P<count>{NUMBER})?\s*(?:{_DIE}|{_NO_SIDES}))|(?P<number>{NUMBER})"
+    rf"\s*+(?:(?P<dice>(?P<count>{NUMBER})?\s*+(?:{_DIE}|{_NO_SIDES}))|(?P<number>{NUMBER})"
     r"|(?P<sign>[-+])|(?P<bracket>[({]|\[\[)|(?:math\.)?(?P<function>[a-z]+[0-9]*)\s*\()"
 )
 _EXPONENT = re.compile(r"e[-+]?[0-9]{1,2}(?![0-9.a-z])")

@@ -52,7 +52,7 @@ _CHAT_TOKEN = re.compile(
     r"\$\[\[[^\[\]]*\]\]|(?P<roll>\[\[)|(?P<field>\{\{(?:(?P<key>[^=\[{}]*)=)?)|(?P<close>\}\})"
     r"|(?P<option>&\{[^{}]*\})|(?P<unknown>[@?%]\{)|(?P<end>\n|\Z)"
 )
-_BUTTON_LABEL = re.compile(r"\{([^\W\d][^{}]*)\}")  # Foundry's [[/r 1d20]]{Attack}
+_BUTTON_LABEL = re.compile(r"\{([^{}]+)\}")  # Foundry's [[/r 1d20]]{Attack}
 _UNKNOWN_COMMAND = re.compile(r"[/!#][a-z][\w-]{0,30}")
 _TO_THE_GM = re.compile(r"(?<!\S)/w(?:hisper)?\s+gm\b")
 _SPACE = re.compile(r"\s*")
@@ -80,15 +80,22 @@ class Macro:
         self._plain: list[tuple[int, int]] = []  # lines with no command, and no roll
         self._has_rolls_of_chat = False  # after a command, or inline within text
         self._after_a_formula = False
+        self._past_the_roll = 0  # the end of the last inline roll, with its label
         at = 0
         while (at := self._past_spaces(at)) < len(source):
             at = self._line(at)
+        self._refuse_doubtful_lines()
+
+    def _refuse_doubtful_lines(self) -> None:
         if self._bare and self._has_rolls_of_chat:
             reason = "A tabletop would show this line as text"
             advice = "To roll it, put /r before it or [[ ]] around it."
             raise RefusalError(self._bare[0], reason, advice)
         for start, end in self._plain if self._bare else ():
             refuse_requests(self.scanner, start, end, has_modifiers=True)
+        if len(self.rolls) == 1 and self.text[: self.rolls[0].start].strip() == "[[":
+            # `[[4d6]] drop lowest` is a roll with a comment, as much as it is a line of chat.
+            refuse_requests(self.scanner, self._past_the_roll, len(self.text), has_modifiers=True)
 
     def _past_spaces(self, at: int) -> int:
         found = _SPACE.match(self.text, at)
@@ -179,9 +186,10 @@ class Macro:
     def _inline_roll(self, at: int, field: re.Match[str] | None, rolls: list[Roll]) -> int:
         end = self._end_of_inline_roll(at)
         key = _trimmed(self.source[slice(*field.span("key"))]) if field and field["key"] else None
-        button = None if field else _BUTTON_LABEL.match(self.source, end)
+        button = commands.ROLL.match(self.text, at + 2) and _BUTTON_LABEL.match(self.source, end)
         rolls.append(Roll(at + 2, end - 2, _trimmed(button[1]) if button else key))
-        return button.end() if button else end
+        self._past_the_roll = button.end() if button else end
+        return self._past_the_roll
 
     def _note_title(self, field: re.Match[str], words: str) -> None:
         if (field["key"] or "").strip() in _TITLES:

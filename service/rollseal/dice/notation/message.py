@@ -12,8 +12,8 @@ from rollseal.dice.notation.dialects import NAMED, ROLL20
 from rollseal.dice.notation.macro import IS_CHAT, WRITTEN_BREAK, Macro, Roll
 from rollseal.dice.notation.parts import MAX_PARTS, joined, with_text
 from rollseal.dice.notation.reading import read
+from rollseal.dice.notation.recent import Recent
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError
-from rollseal.dice.notation.remarks import refuse_requests
 from rollseal.dice.tree import Expression
 from rollseal.errors import TooMuchWorkError
 
@@ -47,6 +47,9 @@ def read_roll(text: str, dialect: str | None) -> Expression:
     return read(text, NAMED[dialect]).expression()[0]
 
 
+_recent_parts = Recent(read_roll)  # the buttons of a sheet share many of their formulas
+
+
 def _read_macro(macro: Macro, dialect: str | None) -> Expression:
     rolls = macro.rolls
     if not rolls:
@@ -63,9 +66,6 @@ def _read_macro(macro: Macro, dialect: str | None) -> Expression:
             raise UnrollableError.past(too_much_work(), roll.start)
         own_label = part.comment or (part.labels if isinstance(part.labels, str) else None)
         parts.append((roll.label or own_label, with_text(part, roll.label, roll.comment)))
-    if len(rolls) == 1 and macro.text[: rolls[0].start].strip() == "[[":
-        # `[[4d6]] drop lowest` is a roll with a comment, as much as it is a line of chat.
-        refuse_requests(macro.scanner, rolls[0].end + 2, len(macro.text), has_modifiers=True)
     expression = with_text(joined(parts, rolls[-1].start), macro.title)
     secrecy = strictest(expression.secrecy, "hidden" if macro.is_whispered else "open")
     return replace(expression, secrecy=secrecy)
@@ -73,7 +73,7 @@ def _read_macro(macro: Macro, dialect: str | None) -> Expression:
 
 def _read_part(macro: Macro, roll: Roll, dialect: str | None) -> Expression:
     try:
-        part = read_roll(macro.source[roll.start : roll.end], dialect)
+        part = _recent_parts[macro.source[roll.start : roll.end], dialect]
     except RefusalError as refusal:
         refusal.at += roll.start
         raise

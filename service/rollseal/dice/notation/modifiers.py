@@ -40,6 +40,7 @@ from rollseal.errors import AmbiguousNotationError
 _TEST = re.compile(r"\s*(<=|>=|<>|!=|[<>=≤≥≠])")
 _TIMES = re.compile(rf"\s*(x)\s*(?:({NUMBER})(?![0-9.a-z]|\s*[<>=≤≥])|\(|[0-9]+d)")
 _BARE_EQUALS = re.compile(r"=(?=\s*[+,)}]|\s*$)")  # Foundry reads `x=` as `x`
+_BARE_X = re.compile(r"xo?\s*[0-9(\[]")
 _DIGITS = re.compile(r"[0-9]+")
 _WORDS = re.compile(r"\s+(?![a-z]{1,3}[0-9<>=]|k[hl]\b)[^\W\d]")
 _COUNT = re.compile(r"\s*[0-9(]|\s*\[\[")
@@ -87,39 +88,38 @@ class ModifierReader:
             elif isinstance(word, Highlight):
                 suffix.criticals += ((word.critical, word.when),)
             else:
-                self._refuse_doubtful(name, word, at, sides, kind, written)
                 written.append((name, word))
-        if written:
-            try:
-                suffix.modifiers = tuple(self.dialect.order(written, count))
-            except LimitError as error:
-                suffix.fault = UnrollableError(start, error.reason)
-        return suffix
+                if name == "!":
+                    self._refuse_a_comment_mark(at)
+                elif sides is not None and _BARE_X.match(self.scanner.text, at):
+                    self._refuse_a_multiplier(word, at, sides, kind)
+        return self._in_order(written, count, start)
 
-    def _refuse_doubtful(
-        self,
-        name: str,
-        word: Modifier,
-        at: int,
-        sides: Node | None,
-        kind: DieKind,
-        earlier: Written,
-    ) -> None:
-        text = self.scanner.text
-        if isinstance(word, KeepSet) and any(isinstance(each, KeepSet) for _, each in earlier):
-            raise RefusalError(at, "A term takes one adv or dis")
-        if name == "!" and self.dialect.guessed and _opens_a_comment(self.scanner, at):
+    def _in_order(self, written: Written, count: Node | None, start: int) -> Suffix:
+        try:
+            self.suffix.modifiers = tuple(self.dialect.order(written, count)) if written else ()
+        except LimitError as error:
+            self.suffix.fault = UnrollableError(start, error.reason)
+        return self.suffix
+
+    def _refuse_a_comment_mark(self, at: int) -> None:
+        """For the `!` of `2d8 ! sword hit`, once it has been read."""
+        scanner = self.scanner
+        is_alone = scanner.text[at - 1].isspace() and scanner.at == at + 1
+        if self.dialect.guessed and is_alone and scanner.sees(_WORDS):
             reason = "After a space, '!' can mean explode or, to some chat bots, start a comment"
             advice = "Write it straight after the dice to explode, or '# ' for a comment."
             raise RefusalError(at, reason, advice, AmbiguousNotationError)
-        if name in ("x", "xo") and sides is not None and _COUNT.match(text, at + len(name)):
-            match word:
-                case Explode((Condition("=", int() | Fraction() as face, None),), limit=None):
-                    faces = faces_of(kind, int(self.numbers.bounds(sides).high))
-                    if face.denominator > 1 or int(face) not in faces:
-                        number = as_json_number(face)
-                        reason = f"'{name}{number}' explodes on {number}, which the die cannot show"
-                        raise RefusalError(at, reason, f"Write *{number} to multiply.")
+
+    def _refuse_a_multiplier(self, word: Modifier, at: int, sides: Node, kind: DieKind) -> None:
+        """Foundry reads `2d4x10` as dice that explode on 10, and so loses the factor."""
+        match word:
+            case Explode((Condition("=", int() | Fraction() as face, None),), limit=None):
+                faces = faces_of(kind, int(self.numbers.bounds(sides).high))
+                if face.denominator > 1 or int(face) not in faces:
+                    number = as_json_number(face)
+                    reason = f"'x{number}' explodes on {number}, which the die cannot show"
+                    raise RefusalError(at, reason, f"Write *{number} to multiply.")
 
     def _multiplies(self, sides: Node | None) -> bool:
         """With no dialect, `xN` multiplies when no die could show N."""
@@ -261,12 +261,6 @@ class ModifierReader:
         if not isinstance(number, int) or number < 0:
             raise RefusalError(at, "A count of dice is a whole number, and not below zero")
         return number
-
-
-def _opens_a_comment(scanner: Scanner, at: int) -> bool:
-    """True for the `!` of `2d8 ! sword hit`, once it has been read."""
-    is_alone = scanner.text[at - 1].isspace() and scanner.at == at + 1
-    return is_alone and bool(_WORDS.match(scanner.text, scanner.at))
 
 
 def _suits_a_group(word: Word) -> bool:

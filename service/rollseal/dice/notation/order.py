@@ -27,6 +27,7 @@ from rollseal.dice.tree import (
 Written: TypeAlias = list[tuple[str, Modifier]]
 _Picking = TypeVar("_Picking", bound=Keep | Drop | Reroll | Explode)
 
+_MOST_FAILURES = 10  # each is held against each kind of success
 _OPPOSITE: dict[Test, Test] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -70,6 +71,8 @@ def rpg_dice_roller(written: Written, count: Node | None) -> list[Modifier]:
 
 def foundry(written: Written, count: Node | None) -> list[Modifier]:
     """As written, but every modifier looks at the faces, whatever an earlier one made of them."""
+    if sum([isinstance(modifier, KeepSet) for _, modifier in written]) > 1:
+        raise LimitError("A term takes one adv or dis")
     _refuse_dice_after_counting([modifier for _, modifier in written])
     modifiers: list[Modifier] = []
     for _, modifier in sorted(written, key=lambda each: not isinstance(each[1], KeepSet)):
@@ -121,6 +124,8 @@ def _counting(scores: list[Score]) -> list[Score]:
 def _netted(scores: list[Score]) -> list[Score]:
     """In Roll20, a die that both succeeds and fails counts for nothing."""
     failures = [each.when for each in scores if each.fate == "failure"]
+    if len(failures) > _MOST_FAILURES:
+        raise LimitError(f"A term counts at most {_MOST_FAILURES} kinds of failure")
     return [
         replace(each, cancelled_by=tuple([f for f in failures if _can_meet(f, each.when)]))
         if each.fate == "success"

@@ -15,6 +15,7 @@ _REMARK = re.compile(
 # Text starts after a space or a label, with a letter or an emoji, perhaps in quotes or brackets.
 _PROSE = re.compile(r"""(?<=[\s\]])["'“‘«(]?(?=[^\W\d_]|[\u2600-\u26ff\U0001f300-\U0001faff])""")
 _ANY_WORD = "|".join(EVERY_WORD)
+_A_WORD = re.compile(_ANY_WORD)
 _STARTS_AS_A_MODIFIER = re.compile(
     rf"(?:{_ANY_WORD})(?:\s*[<>=0-9]|\s*$)|(?:{_ANY_WORD}){{1,3}}[<>=!0-9]|(?:{_ANY_WORD})?k[hl]\b"
     r"|(?![ad]c)[a-z]{1,2}[0-9]"  # a misspelt one, but not DC15
@@ -51,9 +52,10 @@ def read_remarks(scanner: Scanner, dialect: Dialect) -> str | None:
 
 def _end_of_inline_roll(text: str, comment: re.Match[str]) -> int | None:
     """A comment within `[[2d6 # fire]]` stops at the brackets."""
-    is_inside = text.count("[[", 0, comment.start()) > text.count("]]", 0, comment.start())
-    closer = text.find("]]", *comment.span()) if is_inside else -1
-    return closer if closer >= 0 else None
+    start, closer = comment.start(), text.find("]]", *comment.span())
+    return (
+        closer if closer >= 0 and text.count("[[", 0, start) > text.count("]]", 0, start) else None
+    )
 
 
 def read_the_rest(scanner: Scanner, dialect: Dialect, has_modifiers: bool, end: int) -> None:
@@ -87,8 +89,8 @@ def _hint(scanner: Scanner, dialect: Dialect, at: int) -> str:
         return "Write * to multiply."
     if _THOUSANDS.match(scanner.text, at):
         return "Write a number without commas."
-    word = next((each for each in EVERY_WORD if scanner.text.startswith(each, at)), None)
-    owners = [name for name, other in NAMED.items() if word in other.words]
-    if owners and word not in dialect.words and not dialect.guessed:
-        return f"{word!r} is a modifier in {in_words(owners)}, not in {dialect.name}."
+    if not dialect.guessed and (word := _A_WORD.match(scanner.text, at)):
+        owners = [name for name, other in NAMED.items() if word[0] in other.words]
+        if dialect.name not in owners:
+            return f"{word[0]!r} is a modifier in {in_words(owners)}, not in {dialect.name}."
     return _AS_A_COMMENT if scanner.text[at - 1].isspace() else ""

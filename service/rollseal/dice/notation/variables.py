@@ -18,6 +18,7 @@ Variables: TypeAlias = Mapping[str, int | float | str]
 MAX_LENGTH = 10_000
 _MAX_LOOKUPS = 3000  # more than a notation has room to name, so only variables can reach it
 _MAX_DEPTH = 30
+_MAX_SHOWN = 200  # of an attribute within a query's name
 
 _ATTRIBUTE = r"@\{(?P<attribute>[^{}]+)\}"
 VARIABLE = re.compile(
@@ -32,7 +33,7 @@ _IN_A_QUERY = re.compile(rf"{_ATTRIBUTE}|{_INNER_QUERY}|(?P<bar>\|)|(?P<closer>\
 _OWN_ATTRIBUTE = re.compile(_ATTRIBUTE)
 ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10});")
 # Outside a query, other entities are there to keep text from being rolled.
-_PUNCTUATION = re.compile(r"&(?:amp;){0,9}(#44|#124|#125|#10|#[xX]0{0,4}[aA]);")
+_PUNCTUATION = re.compile(r"&(?:amp;){0,9}(lt|gt|#44|#124|#125|#10|#[xX]0{0,4}[aA]);")
 _NO_OPERAND = re.compile(r"\s*(?:\Z|[)},;\]])")
 
 
@@ -59,22 +60,21 @@ def variables_in(notation: str, variables: Variables | None = None) -> tuple[Var
 class Substitution:
     """An unknown variable stays as it is: it may be a mention in a comment."""
 
-    __slots__ = ("_answers", "_edits", "_tails", "text", "used", "variables")
+    __slots__ = ("_answers", "_as_written", "_edits", "_tails", "text", "used", "variables")
 
     def __init__(self, notation: str, variables: Variables) -> None:
         self.text, self.variables = notation, variables
         self.used: dict[str, Variable | None] = {}
         self._answers: dict[str, str] = {}
+        self._as_written: dict[str, str] | None = None  # names of queries that hold attributes
         self._edits: list[tuple[int, int, int]] = []  # a start, and the old and the new end
         self._tails: list[int] = []  # for each value being read, how much text follows it
 
     def run(self) -> str:
-        at = 0
-        while found := VARIABLE.search(self.text, at):
-            at = self._put_variable(found) if found["query"] is None else self._ask(found.start())
-        at = 0
-        while found := _PUNCTUATION.search(self.text, at):
-            at = self._put(*found.span(), html.unescape(f"&{found[1]};"))
+        self._put_variables()
+        # What is left of a nested query, once it is outside its parent, can then be read.
+        while "&" in self.text and self._put_punctuation():
+            self._put_variables()
         return self.text
 
     def traced(self, refusal: RefusalError) -> InvalidRequestError:
@@ -90,6 +90,19 @@ class Substitution:
             place = place + old_end - new_end if place >= new_end else min(place, start)
         return place
 
+    def _put_variables(self) -> None:
+        at = 0
+        while found := VARIABLE.search(self.text, at):
+            at = self._put_variable(found) if found["query"] is None else self._ask(found.start())
+
+    def _put_punctuation(self) -> bool:
+        entities = [*_PUNCTUATION.finditer(self.text)]
+        for entity in reversed(entities):
+            self._tails = []
+            self._put(*entity.span(), html.unescape(f"&{entity[1]};"))
+        self._tails = []
+        return bool(entities)
+
     def _put(self, start: int, end: int, value: str) -> int:
         """Returns where to read on: at the value, which may refer to other variables."""
         text, tails = self.text, self._tails
@@ -101,9 +114,7 @@ class Substitution:
         if len(text) - (end - start) + len(value) > MAX_LENGTH:
             reason = f"With its variables, the notation passes {MAX_LENGTH:,} characters"
             raise RefusalError(start, reason, kind=TooMuchWorkError)
-        # A blank at the end of a sum adds nothing.
-        is_last_term = not value.strip() and _NO_OPERAND.match(text, end)
-        if is_last_term and text[:start].rstrip().endswith(("+", "-")):
+        if not value.strip() and _ends_a_sum(text, start, end):
             value = "0"
         self.text = text[:start] + value + text[end:]
         self._edits.append((start, end, start + len(value)))
@@ -136,8 +147,7 @@ class Substitution:
         return self._put(start, found.end(), _unescaped(answer))
 
     def _answer(self, name: str, choices: list[str]) -> str | None:
-        pairs = [choice.partition(",") for choice in choices] if choices else []
-        menu = {label.strip(): value if comma else label for label, comma, value in pairs}
+        menu = dict(map(_label_and_value, choices))
         default = choices[0] if len(choices) == 1 and choices[0] else None
         key = self._key_for(name)
         if not self.used.get(key):
@@ -157,14 +167,23 @@ class Substitution:
         """A query may be answered by its name as it is shown, or as it is written."""
         if name in self.variables:
             return name
-        shown = name.strip()
-        for key in self.variables:
-            if "@{" in key and _OWN_ATTRIBUTE.sub(self._as_shown, key).strip() == shown:
-                return key
-        return shown
+        if self._as_written is None:
+            written = [key for key in self.variables if "@{" in key]
+            self._as_written = {_OWN_ATTRIBUTE.sub(self._as_shown, k).strip(): k for k in written}
+        return self._as_written.get(name.strip(), name.strip())
 
     def _as_shown(self, attribute: re.Match[str]) -> str:
-        return str(self.variables.get(attribute[1], attribute[0]))[: MAX_LENGTH // 100]
+        return str(self.variables.get(attribute[1], attribute[0]))[:_MAX_SHOWN]
+
+
+def _label_and_value(choice: str) -> tuple[str, str]:
+    label, comma, value = choice.partition(",")
+    return label.strip(), value if comma else label
+
+
+def _ends_a_sum(text: str, start: int, end: int) -> bool:
+    """Where a blank adds nothing, as in `1d20+@{bonus}`."""
+    return bool(_NO_OPERAND.match(text, end)) and text[:start].rstrip().endswith(("+", "-"))
 
 
 def _unescaped(text: str) -> str:

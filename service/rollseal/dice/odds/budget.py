@@ -1,6 +1,8 @@
 """Work is estimated before it is done, in steps of about a fifth of a microsecond.
 
-Steps are counted and not timed, so a roll is admitted or refused alike on every machine.
+Steps are counted and not timed, so a roll is admitted or refused alike on every machine. The
+numbers in a charge estimate the code beside it: a constant for the calls, a term for each item, and
+terms in bits for long integers. They need only be roughly right, and change no probability.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -11,10 +13,10 @@ from rollseal.errors import TooMuchWorkError
 T = TypeVar("T")
 Pause = Callable[[], None]  # called every few milliseconds of work, for a server to share itself
 
-MAX_STEPS = 800_000
-MAX_OUTCOMES = 100_000
-_MAX_BITS_HELD = 128_000_000
-_STEPS_BETWEEN_PAUSES = 20_000
+MAX_STEPS = 800_000  # about 0.16 s, which a shared worker can spare
+MAX_OUTCOMES = 100_000  # some 7 MB of JSON
+_MAX_BITS_HELD = 128_000_000  # 16 MB of weights in one distribution
+_STEPS_BETWEEN_PAUSES = 20_000  # about 4 ms, the longest that other requests wait
 
 
 class Budget:
@@ -49,7 +51,7 @@ class Budget:
         """Items that pay their own way. Once some have, they show what the rest will cost."""
         start = self.spent
         for done, item in enumerate(items):
-            if done > 3:
+            if done > 3:  # enough to judge by; the estimate is halved, as the rest may be cheaper
                 self.foresee((self.spent - start) / done * (len(items) - done) / 2)
             yield item
 

@@ -14,9 +14,9 @@ from msgspec import Struct
 from rollseal.dice.odds.budget import Budget
 from rollseal.dice.odds.weights import Value, Weights
 
-_MAX_DENOMINATOR = 2**64
-_BITS_AT_ONCE = 10_000_000
-_SMALL_PRODUCT = 200_000
+_MAX_DENOMINATOR = 2**64  # a finer grid would have too many empty slots to be used
+_BITS_AT_ONCE = 10_000_000  # a longer product would hold up the next pause
+_SMALL_PRODUCT = 200_000  # in bits squared; below it, the call costs more than the digits
 
 
 class Grid(Struct, frozen=True):
@@ -62,6 +62,7 @@ def multiplying_steps(bits: float, other_bits: float) -> float:
     if bits * other_bits < _SMALL_PRODUCT:
         return 0.3 + (bits + other_bits) / 11_000
     short, long = sorted((bits, other_bits))
+    # The cheapest of the schoolbook method, Toom-Cook and the FFT, as GMP chooses.
     per_bit = min(1 + short / 64, 2.2 * (short / 64) ** 0.55 + 8, 14 * log2(short + 2))
     return 0.2 + long * per_bit / 11_000
 

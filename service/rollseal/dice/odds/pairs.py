@@ -6,7 +6,7 @@ from itertools import islice
 from rollseal.dice.odds.budget import Budget, product_steps
 from rollseal.dice.odds.weights import Value, Weights, bits_of, value_steps
 
-_STEPS_AT_ONCE = 10_000
+_STEPS_AT_ONCE = 10_000  # half of those between pauses
 
 
 def paired(

@@ -21,7 +21,7 @@ from rollseal.dice.odds.weights import (
 )
 from rollseal.dice.tree import Drop, End, Keep, Modifier, Rank
 
-_MOST_SLOTS_A_VALUE = 200
+_MOST_SLOTS_A_VALUE = 200  # sparser worths are cheaper to count row by row than to pack
 
 
 def is_ranking(modifier: Modifier) -> TypeGuard[Keep | Drop]:
@@ -95,6 +95,7 @@ def _out_of_reach(dice: list[Weights], counts: Sequence[int], slots: dict[Value,
             exponent += count * log(moment)
         return exponent / slope
 
+    # Any slope gives a true bound, and the best lies a little short of the steepest useful one.
     steepest = NEGLIGIBLE_BITS * log(2) / (max(slots.values()) + 1)
     return ceil(min(bound(steepest / 2), bound(steepest * 0.85))) + 1
 

@@ -17,9 +17,9 @@ from msgspec.structs import replace
 from rollseal.dice.odds.budget import Budget
 from rollseal.dice.odds.weights import CERTAIN, Chance, Value, Weights, tallied, value_steps
 
-STEPS_A_DIE = 2
-_BITS_A_DIE = 2000
-_MAX_HEAPS = 300_000
+STEPS_A_DIE = 2  # to make or to test one `Die`
+_BITS_A_DIE = 2000  # the memory of one `Die` with its weight
+_MAX_HEAPS = 300_000  # in all rows together, to bound their memory
 
 
 class Die(Struct, frozen=True, order=True, gc=False):

@@ -13,7 +13,7 @@ from rollseal.dice.odds.weights import Weights, finite, tallied, value_steps, wi
 from rollseal.dice.operations import as_json_number
 
 _PERCENTS = (1, 5, 10, 25, 50, 75, 90, 95, 99)
-_FRACTION_BITS = 256
+_FRACTION_BITS = 256  # far past the 53 of a float, so the rounding never shows
 _CUT_OFF = 10**12  # one in so many
 
 

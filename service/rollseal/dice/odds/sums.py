@@ -13,7 +13,7 @@ from rollseal.dice.odds.packing import Grid, multiplied, multiplying_steps, step
 from rollseal.dice.odds.pairs import paired
 from rollseal.dice.odds.weights import PRECISION, Value, Weights, bits_of, finite, tidied
 
-_BITS_IN_ONE_POWER = 12_000_000
+_BITS_IN_ONE_POWER = 12_000_000  # a power cannot pause, so a longer one is made in halves
 
 
 def fair_sum(count: int, faces: range, budget: Budget) -> Weights:

@@ -20,7 +20,7 @@ from rollseal.dice.odds.weights import Value, Weights
 
 # For each count of the dice of each heap that are still to be placed, the packed totals so far.
 _States: TypeAlias = dict[tuple[int, ...], mpz]
-_COST_OF_KEEPING_REST = 8
+_COST_OF_KEEPING_REST = 8  # a state then holds longer integers
 
 
 class Ranked(Struct, frozen=True):

@@ -19,7 +19,7 @@ Weights: TypeAlias = dict[Value, int]
 Chance: TypeAlias = mpq
 
 CERTAIN = mpq(1)
-NEGLIGIBLE_BITS = 64
+NEGLIGIBLE_BITS = 64  # below a float's precision, so a cut chain cannot move a mean
 NEGLIGIBLE = mpq(1, 2**NEGLIGIBLE_BITS)
 # The least float is 2^-1074, so rounding weights to this many bits changes no probability.
 PRECISION = 1150
