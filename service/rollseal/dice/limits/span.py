@@ -17,6 +17,8 @@ class Span(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, *numbers: Number) -> "Span":
+        if len(numbers) == 1:
+            return cls(numbers[0], numbers[0], numbers[0].denominator == 1)
         return cls(min(numbers), max(numbers), all(each.denominator == 1 for each in numbers))
 
     def __or__(self, other: "Span") -> "Span":

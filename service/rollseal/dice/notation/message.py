@@ -20,6 +20,8 @@ from rollseal.errors import TooMuchWorkError
 _MAX_DIGITS = 1000  # Python itself refuses to read much longer numbers
 _LONG_NUMBER = re.compile(rf"(?<!\d)\d{{{_MAX_DIGITS + 1}}}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Spares reading it as one in each dialect: a `;` that no comment can hold, or `Attack: [[`.
+_IS_NOT_ONE_ROLL = re.compile(r"(?:[-+*()0-9 ]|(?<! )[a-z])++;|[A-Za-z .']++: *\[\[")
 _MAY_BE_A_MACRO = re.compile(r"\[\[|[;；\r\n]|^\s*[/!]")
 
 
@@ -31,7 +33,7 @@ def read_message(text: str, dialect: str | None) -> Expression:
         raise RefusalError(number.start(), reason, kind=TooMuchWorkError)
     if "\\n" in text and WRITTEN_BREAK.search(text):
         text = text.replace("\\n", " \n")
-    if IS_CHAT.match(text):
+    if IS_CHAT.match(text) or _IS_NOT_ONE_ROLL.match(text):
         return _read_macro(Macro(text), dialect)
     try:
         return read_roll(text, dialect)

@@ -77,7 +77,7 @@ class Chains:
         return Unseen.either((1 - chance, spared), (chance, grown.in_place_of(die)))
 
     def _chain_totals(self, first: Weights) -> Iterator[tuple[Chance, Weights]]:
-        """Each turn doubles the longest chain: `run` is that many dice, all going on."""
+        """Each round doubles the longest chain: `run` is that many dice, all going on."""
         budget, run, further = self.budget, self.go.worths(), self.chance
         total, ends = added(first, self.stop.worths(), budget), endless_totals(run)
         while ends and further >= NEGLIGIBLE:
