@@ -32,7 +32,10 @@ def _requests(http):
             {"notation": "9990d4000000000kh9000dl9dl9dl9", "dialect": "foundry"},
         ),
         "Verifying as many": ("/v1/receipts/verify", {"receipt": largest}),
-        "Four readings of 1,000 characters": ("/v1/rolls", {"notation": "1d6r1+" * 166 + "1"}),
+        "Four readings of 10,000 characters": (
+            "/v1/rolls",
+            {"notation": "{1d6,1d8}kh1+" * 769 + "1"},
+        ),
         "A stat block of names": ("/v1/characters", {"stat_block": "IQ 3D6, " * 399}),
         "A stat block of 20,000 signs": ("/v1/characters", {"stat_block": "IQ 3D6 " + "(+" * 9990}),
         "The largest rule set": ("/v1/characters", _own({"type": "charts", "charts": [ROWS] * 20})),
