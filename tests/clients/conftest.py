@@ -5,15 +5,11 @@ from playwright.sync_api import sync_playwright
 
 from tests.clients.platforms import HOME_NETWORK_HOST, Node, Tab
 from tests.clients.relay import Relay
-from tests.support.programs import require
+from tests.support.browser import launch_chromium
 from tests.support.tables import GameMaster
 
 ROOT = Path(__file__).parents[2]
-FLAGS = [
-    f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,HttpsUpgrades",
-    "--disable-gpu",
-]
+NO_INTERNET = f"MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="session")
@@ -30,9 +26,8 @@ def npm_packages():
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield launch_chromium(playwright, f"--host-resolver-rules={NO_INTERNET}")
 
 
 @pytest.fixture(scope="module")
