@@ -89,3 +89,14 @@ def test_races_that_no_one_could_roll_are_refused(api, locks):
 
 def test_a_race_needs_a_table(api):
     assert api.character(422, race="Ogre")["field"] == "race"
+
+
+def test_a_replacement_does_not_carry_a_players_own_dice_past_the_first_race(api):
+    gm = GameMaster(api)
+    ana = gm.seat("Ana")
+    giant, own = (member.character(attributes={"PS": "30"}) for member in (ana, gm))
+    gm.post(f"{gm.path}/races", {"name": "Human"})
+    for refusal in (ana.scrap(giant, 422), gm.scrap(giant, 422, **{"for": ana.id})):
+        assert (refusal["type"], refusal["field"]) == ("urn:rollseal:table-lock", "race")
+    assert ana.character(race="Human")["replaces"] == giant["id"]
+    assert gm.scrap(own)["request"] == own["request"]

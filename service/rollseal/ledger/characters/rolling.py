@@ -1,15 +1,18 @@
 """Rolling a character, which may scrap an earlier one and use up an attempt."""
 
+from typing import cast
+
 from msgspec.structs import asdict, replace
 
-from rollseal.errors import ConflictError, InvalidRequestError
+from rollseal.errors import ConflictError, InvalidRequestError, TableLockError
 from rollseal.ledger.characters.follow_ups import StoredCharacter, find_character, table_of_parent
 from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Roll
 from rollseal.ledger.rolls.inputs import CharacterInput
 from rollseal.ledger.rolls.loose import roll_loose, transact_loose
 from rollseal.ledger.rolls.plans import PlannedRoll, plan_roll
-from rollseal.ledger.tables.locks import order_under_locks
+from rollseal.ledger.rolls.records import find_record
+from rollseal.ledger.tables.locks import order_under_locks, read_races
 from rollseal.ledger.tables.names import likeness
 from rollseal.ledger.tables.rolling import (
     Attempt,
@@ -21,6 +24,8 @@ from rollseal.ledger.tables.rolling import (
 from rollseal.ledger.tables.seats import Member
 from rollseal.ledger.tokens import tag_of
 from rollseal.ledger.transactions import Transaction
+from rollseal.load.pacing import give_way
+from rollseal.receipts.claims import CharacterClaims, CompensationClaims
 
 
 def roll_character(ledger: Ledger, caller: Caller, asked: CharacterInput) -> Roll:
@@ -72,7 +77,7 @@ def _roll_at_table(
     else:
         scrapped = find_character(ledger, asked.replaces, roller)
         planned = _plan_replacement(scrapped, asked, roller, transaction.tag)
-        race = _race_kept(scrapped, asked.race)
+        race = _race_kept(ledger, roller, scrapped, asked.race)
         hidden = scrapped.is_hidden if hidden is None else hidden
 
     if roller.player:
@@ -103,8 +108,16 @@ def _plan_replacement(
     )
 
 
-def _race_kept(scrapped: StoredCharacter, asked: str | None) -> str | None:
+def _race_kept(
+    ledger: Ledger, roller: Roller, scrapped: StoredCharacter, asked: str | None
+) -> str | None:
     race = scrapped.claims.table.race if scrapped.claims.table else None
+    if race is None and roller.player and read_races(ledger, roller.seat).named:
+        raise TableLockError(
+            "race: this character was rolled before the table had its races, and a replacement "
+            "would keep its dice. Leave out replaces, and send race.",
+            field="race",
+        )
     if asked and not (race and likeness(asked, "race") == likeness(race)):
         raise InvalidRequestError(
             "race: a replacement keeps the race. For another, leave out replaces.", field="race"
@@ -135,7 +148,22 @@ def _next_attempt(
         for each in standing
         if not each.record.value.final
     )
-    number = standing[-1].claims.attempt + 1 if standing else 1
+    number = _attempts_up_to(ledger, standing[-1].claims) + 1 if standing else 1
     replaces = named or (scraps[-1] if scraps else None)
     counted = replace(player, attempts=player.attempts + 1, earlier_characters=final)
     return planned.amended(attempt=number, replaces=replaces), Attempt(race, scraps, counted)
+
+
+def _attempts_up_to(ledger: Ledger, latest: CharacterClaims) -> int:
+    """The first release started its numbers over at a reset, so its characters are counted."""
+    if latest.engine > 1:
+        return latest.attempt
+    count, earlier_id = 1, latest.replaces
+    while earlier_id:
+        earlier = find_record(ledger.store, earlier_id).value.claims()
+        if isinstance(earlier, CompensationClaims):
+            earlier_id = earlier.parent
+        else:
+            count, earlier_id = count + 1, cast("CharacterClaims", earlier).replaces
+        give_way()
+    return count
