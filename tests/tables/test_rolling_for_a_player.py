@@ -67,3 +67,10 @@ def test_only_the_game_master_rolls_for_a_player_who_is_seated(api, gm, ana, bo,
     gm.remove(ana)
     assert gm.roll(expect=404, **for_ana)["field"] == "for"
     assert gm.log() == []
+
+
+def test_approval_for_one_player_does_not_reach_anothers_character(gm, ana, bo, for_ana):
+    character = bo.character(attributes={"Grit": "1d6"})
+    approved = {"to": "Grit", "gm_approved": True, "owner_token": None}
+    assert "`for`" in gm.compensate(character, 403, **approved, **for_ana)["detail"]
+    assert names(gm.compensate(character, **approved, **{"for": bo.id})) == ("Game master", "Bo")

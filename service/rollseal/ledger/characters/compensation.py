@@ -32,7 +32,8 @@ def take_compensation(
         roller = roller_at(ledger, caller, table_id, asked.for_player) if table_id else None
         approved_by = _approver(asked, roller)
         parent = find_character(ledger, character_id, roller)
-        if approved_by != "game_master":
+        # Approval reaches anyone's character, unless `for` says whose it should be.
+        if approved_by != "game_master" or asked.for_player:
             parent.require_owner(asked.owner_token, roller)
         parent.require_open()
 

@@ -40,7 +40,8 @@ class StoredCharacter(Struct, frozen=True):
         if owner_token is not None and not matches(owner_token, owner_hash):
             raise ForbiddenError("This is not the character's owner_token.", field="owner_token")
         if roller and self.owner_name != roller.owner.value.name:
-            raise ForbiddenError("This character belongs to another member of the table.")
+            advice = " Send their id as `for`." if roller.seat.is_game_master else ""
+            raise ForbiddenError(f"This character belongs to another member of the table.{advice}")
 
     def require_open(self) -> None:
         record = self.record.value
