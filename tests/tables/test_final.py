@@ -1,5 +1,7 @@
 """The game master accepts a character."""
 
+from uuid import uuid4
+
 import pytest
 
 from tests.support.tables import FRAIL, GameMaster
@@ -57,3 +59,16 @@ def test_only_a_standing_character_at_a_table_can_be_final(api, gm, ana):
     gm.post(f"{path_of(ana.roll())}/final", expect=404)
     gm.post(f"{path_of(api.character())}/final", expect=422)
     gm.post("/v1/characters/nothing/final", expect=404)
+
+
+@pytest.mark.parametrize("ruleset", [FRAIL, "palladium", "utaemia"])
+def test_a_retry_gets_its_first_answer_and_accepts_nothing_again(api, ruleset):
+    gm = GameMaster(api, ruleset=ruleset)
+    ana = gm.seat("Ana")
+    path, key = path_of(ana.character()), str(uuid4())
+    first = gm.post(f"{path}/final", key=key)
+    assert first == gm.get(path)
+    gm.delete(f"{path}/final")
+    ana.character()
+    assert gm.post(f"{path}/final", key=key) == first
+    assert gm.get(path)["final"] is False

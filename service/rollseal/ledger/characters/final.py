@@ -1,10 +1,11 @@
 """The game master's acceptance of a character, which nothing then scraps or compensates."""
 
+from msgspec.structs import replace
+
 from rollseal.errors import ConflictError, InvalidRequestError
 from rollseal.ledger.characters.standing import character_now
 from rollseal.ledger.ledger import Caller, Ledger
-from rollseal.ledger.retries import RollRef
-from rollseal.ledger.rolls.answers import Character, HiddenRoll
+from rollseal.ledger.rolls.answers import Character
 from rollseal.ledger.rolls.records import find_record, table_of
 from rollseal.ledger.tables.intents import game_masters_seat, transact_at
 from rollseal.ledger.transactions import Transaction
@@ -12,14 +13,14 @@ from rollseal.ledger.transactions import Transaction
 
 def make_final(
     ledger: Ledger, caller: Caller, character_id: str, *, final: bool = True
-) -> Character | HiddenRoll:
+) -> Character:
     """`character_id` may also be that of its compensation."""
     table_id = table_of(character_id)
     if table_id is None:
         find_record(ledger.store, character_id)
         raise InvalidRequestError("Only a character at a table can be made final.")
 
-    def work(transaction: Transaction) -> object:
+    def work(transaction: Transaction) -> Character:
         seat = game_masters_seat(ledger, caller, table_id, "make a character final, or undo it")
         character = character_now(ledger, caller, character_id)
         assert isinstance(character, Character)  # nothing is hidden from the game master
@@ -30,8 +31,7 @@ def make_final(
         for roll_id in filter(None, (character.id, character.superseded_by)):
             changes.append(find_record(ledger.store, roll_id).changed(final=final))
         transaction.reserve(0, seat.payer)
-        transaction.write([RollRef(character.id)], changes)
-        return character
+        transaction.write(answer := replace(character, final=final), changes)
+        return answer
 
-    transact_at(ledger, caller, table_id, work)
-    return character_now(ledger, caller, character_id)
+    return transact_at(ledger, caller, table_id, work)
