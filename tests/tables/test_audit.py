@@ -238,6 +238,13 @@ def test_the_command_seeks_kept_receipts(run, lines, sign, tmp_path):
     assert "The kept receipt of roll 7 is not in the log" in printed
 
 
+def test_the_command_names_a_kept_file_that_holds_no_receipt(run, lines, tmp_path):
+    (tmp_path / "notes").write_text("Bring snacks")
+    assert "notes: This holds no" in run(
+        "\n".join(lines), "--receipt", tmp_path / "notes", expect=2
+    )
+
+
 def test_each_seats_commitments_are_followed_through_all_that_a_table_does(check, gm, ana):
     ana.roll(**ana.fairly()), ana.roll(), ana.roll(hidden=True, **ana.fairly())
     for hidden in (False, True):

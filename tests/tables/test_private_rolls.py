@@ -60,3 +60,12 @@ def test_a_batch_is_hidden_and_revealed_whole(ana, bo):
     assert ana.reveal(2)["sequence"] == 2
     assert kinds(bo) == ["roll"] * 3 + ["hidden"] * 2
     assert bo.page()["reveals"] == 3
+
+
+@pytest.mark.parametrize(
+    ("second", "field"),
+    [({"notation": "/br 1d20"}, "notation"), ({"notation": "1d20", "seed": 7}, "seed")],
+)
+def test_a_batchs_refusal_names_the_request(ana, second, field):
+    refusal = ana.batch([], 422, requests=[{"notation": "1d20"}, second])
+    assert refusal["field"] == f"requests[1].{field}"

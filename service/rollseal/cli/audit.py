@@ -27,11 +27,7 @@ _KEPT = {
 
 def run(arguments: Namespace) -> int:
     keys = public_keys(arguments)
-    kept = [
-        found.token
-        for given in arguments.receipt
-        for found in find_all(pasted_text(given), RECEIPTS)
-    ]
+    kept = [receipt for given in arguments.receipt for receipt in _receipts_in(given)]
     with open_text(arguments.file) as file:
         report = audit(iter(lambda: file.readline(_LONGEST_LINE), ""), keys, kept)
     if arguments.json:
@@ -42,6 +38,15 @@ def run(arguments: Namespace) -> int:
     if report.intact or report.broken:
         return int(report.broken)
     raise SignatureError(f"The audit cannot check everything. {' '.join(_doubts(report)[:3])}")
+
+
+def _receipts_in(given: str) -> list[str]:
+    text = pasted_text(given)
+    try:
+        return [found.token for found in find_all(text, RECEIPTS)]
+    except SignatureError as error:
+        where = "--receipt" if text == given else f"--receipt {given}"
+        raise SignatureError(f"{where}: {error.detail}") from None
 
 
 def _print_findings(report: Audit) -> None:

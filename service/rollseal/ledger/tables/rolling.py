@@ -87,10 +87,12 @@ def roll_at_table(
     is_batch: bool = False,
 ) -> list[Roll]:
     seat, attempt = roller.seat, attempt or Attempt()
-    if any(each.plan.origin != "server" for each in planned):
-        raise InvalidRequestError(
-            "At a table the server chooses the seed. Leave it out.", field="seed"
-        )
+    for index, each in enumerate(planned):
+        if each.plan.origin != "server":
+            refusal = InvalidRequestError(
+                "At a table the server chooses the seed. Leave it out.", field="seed"
+            )
+            raise refusal.within(f"requests[{index}]") if is_batch else refusal
     planned, member = _placed(planned, roller, attempt.race), seat.member.value
     if asked.nonce or asked.commitment:
         next_secret = fresh_seed()
@@ -142,8 +144,9 @@ def _made_fair(
         )
     if not member.secret or not hmac.compare_digest(sha256_hex(member.secret), asked.commitment):
         raise StaleCommitmentError(
-            "This is not your seat's commitment now, so nothing was rolled. Look in the log for "
-            "the roll that used it, then send today's commitment with a new nonce.",
+            "This is not your seat's commitment now, so nothing was rolled. Find the roll that "
+            "used it in the log: if it has your nonce, it is this one. If not, send the new "
+            "commitment with a new nonce.",
             field="commitment",
         )
     seed, following = f"{member.secret}:{asked.nonce}", sha256_hex(next_secret)
