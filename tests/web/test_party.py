@@ -133,6 +133,30 @@ def test_the_sheets_scrap_asks_first(page, api):
     assert table.gm.get(f"/v1/tables/{table.id}")["length"] == 1
 
 
+def test_a_second_character_asks_first_even_while_the_log_lags(page, api):
+    table = Table(api)
+    page.route("**/rolls?*wait=20*", lambda route: None)
+    table.seat(page, table.add("Fighter"))
+    roll_character(page)
+    press(page, "Roll character")
+
+    expect(page.get_by_role("dialog")).to_contain_text("Scrap your character?")
+
+
+def test_a_double_tap_rolls_once(visitor, api):
+    page, table = visitor(viewport=PHONE, has_touch=True), Table(api)
+    table.seat(page, table.add("Fighter"))
+    fill_in(form(page, "Dice"), notation="1d6")
+    # As on a phone that gives each tap a `detail` of 1.
+    taken = button(page, "Roll dice").evaluate("""(button) => [1, 2].map(() => {
+        button.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "touch" }));
+        return button.dispatchEvent(new MouseEvent("click", { detail: 1, cancelable: true }));
+    })""")
+
+    assert taken == [True, False]
+    expect(page.locator(".entry")).to_have_count(1)
+
+
 def test_a_hidden_tab_lets_go_of_its_connection_and_catches_up(page, api):
     table = Table(api)
     with page.expect_request(lambda request: "wait=20" in request.url):

@@ -61,6 +61,17 @@ export function bringIntoView(element) {
   if (top < covered - 1 || top > innerHeight * 0.6) element.scrollIntoView();
 }
 
+/** Fills the list of the section `id`, which shows only while it has rows. */
+export function listIn(id, rows) {
+  byId(id).hidden = !rows.length;
+  return fill(byId(id).querySelector("ul"), rows);
+}
+
+export function nowAndOnChange(form, arrange) {
+  arrange();
+  form.addEventListener("change", arrange);
+}
+
 /** Calls `work` whenever the user comes back to this tab. */
 export function onReturn(work) {
   addEventListener("visibilitychange", () => document.hidden || work());

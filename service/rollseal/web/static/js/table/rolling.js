@@ -17,6 +17,7 @@ export class Rolling {
   #dice = byId("dice");
   #character = byId("character");
   #latest = 0; // the sequence of the roll in the dice box
+  #justRolled = new Set(); // owners whose character may not be in the table's view yet
   #seat;
   #connection;
   #log;
@@ -33,25 +34,24 @@ export class Rolling {
   }
 
   show({ you, players, locks }) {
-    const { ruleset } = this.#character.elements;
-    // A table's first race locks its rule set.
-    if (locks.ruleset && !partOf(this.#character, "ruleset").hidden)
-      setValue(ruleset, ruleset.value);
-    const isFree = isGameMaster(this.#seat);
-    const races = Object.keys(locks.races ?? {}).map((name) => [name, name]);
+    this.#justRolled.clear();
     const owners = [["", "Myself"], ...players.map(({ id, name }) => [id, name])];
     for (const form of [this.#dice, this.#character]) offer(form.elements.for, owners);
-    offer(
-      this.#character.elements.race,
-      races.length && isFree ? [...races, ["", "Another"]] : races,
-    );
+    this.#showLocks(locks);
+    byId("attempts").textContent = isGameMaster(this.#seat) ? "" : attemptsText(you);
+  }
+
+  #showLocks(locks) {
+    const { ruleset, race } = this.#character.elements;
+    const isNewlyLocked = locks.ruleset && !partOf(this.#character, "ruleset").hidden;
+    if (isNewlyLocked) setValue(ruleset, ruleset.value); // as by a table's first race
+    const races = Object.keys(locks.races ?? {}).map((name) => [name, name]);
+    if (races.length && isGameMaster(this.#seat)) races.push(["", "Another"]);
+    offer(race, races);
     partOf(this.#character, "races").hidden = !races.length;
     this.#showRaceField();
-    fill(
-      byId("locks"),
-      lockTexts(locks).map((text) => el("li", text)),
-    );
-    byId("attempts").textContent = isFree ? "" : attemptsText(you);
+    const items = lockTexts(locks).map((text) => el("li", text));
+    fill(byId("locks"), items);
   }
 
   /** The seat's own last dice, from whichever device. */
@@ -66,9 +66,8 @@ export class Rolling {
   }
 
   #showRaceField() {
-    const { locks } = this.#connection.table;
-    if (locks.races)
-      partOf(this.#character, "race").hidden = Boolean(this.#character.elements.race.value);
+    const { options, value } = this.#character.elements.race;
+    if (options.length) partOf(this.#character, "race").hidden = Boolean(value);
   }
 
   async #rollDice(request) {
@@ -83,17 +82,18 @@ export class Rolling {
     const owner = isGameMaster(this.#seat)
       ? players.find(({ id }) => id === elements.for.value)
       : you;
-    if (
-      owner &&
-      wouldScrap(owner) &&
-      !(await agreesToScrap(owner === you ? "your" : `${owner.name}’s`))
-    )
-      return;
+    const whose = owner === you ? "your" : `${owner?.name}’s`;
+    if (owner && this.#wouldScrap(owner) && !(await agreesToScrap(whose))) return;
     const request = { ...rules, race: unlessBlank(elements.race) };
     const roll = await this.#send(this.#character, request, (body) =>
       this.#connection.character(body),
     );
+    this.#justRolled.add(owner?.id);
     await this.#log.add(roll, !roll.late);
+  }
+
+  #wouldScrap({ id, characters, final, attempts_left: left }) {
+    return left !== 0 && (characters.length > final.length || this.#justRolled.has(id));
   }
 
   /** A note goes with one roll: that of a hidden roll must not be signed into the next. */
@@ -101,15 +101,14 @@ export class Rolling {
     const { note, for: owner } = form.elements;
     const hidden = form.elements.namedItem("hidden").checked || undefined;
     const body = { ...request, ...labelsIn(form), hidden, for: unlessBlank(owner) };
-    try {
-      const answer = await roll(body);
-      setValue(note, "");
-      return answer;
-    } catch (problem) {
+    const answer = await roll(body).catch((problem) => {
+      const wasRefused = problem.status && !problem.isOutage;
+      if (!wasRefused) setValue(note, "");
       if (!problem.isOutage) throw problem;
-      setValue(note, "");
       throw new Problem(`${messageOf(problem)} If the roll was made, it will appear in the log.`);
-    }
+    });
+    setValue(note, "");
+    return answer;
   }
 }
 
@@ -123,9 +122,6 @@ function offer(select, choices) {
   fill(select, choices.map(option));
   select.dispatchEvent(new Event("change", { bubbles: true }));
 }
-
-const wouldScrap = ({ characters, final, attempts_left: left }) =>
-  left !== 0 && characters.length > final.length;
 
 function attemptsText(you) {
   const limit = you.attempts_left === null ? "" : `You have used ${attemptsOf(you)}. `;
