@@ -86,18 +86,30 @@ _CHARACTER_FILE = {
 _SENT_WHOLE = (Jwk.__name__, PublicKeys.__name__)
 
 
-def schema_of(shape: Any) -> JsonSchema:
-    return _tidy(_generated(shape))
+# In one call, as each call walks every struct that its shapes lead to.
+_NAMED_SHAPES = [shape for shape, _ in _NAMED.values()]
+_SCHEMAS, _ = msgspec.json.schema_components(_NAMED_SHAPES, ref_template=_REF_TEMPLATE)
+_GENERATED = dict(zip(_NAMED, _SCHEMAS, strict=True))
+
+
+def schema_of(reply: Any) -> JsonSchema:
+    """A reply is a struct, or a union that is named above."""
+    if isinstance(reply, type):
+        return ref(reply.__name__)
+    for name, (shape, _) in _NAMED.items():
+        if shape == reply:
+            return ref(name)
+    raise LookupError(f"Give {reply} a name in api/shapes.py.")
 
 
 def components(*shapes: Any) -> dict[str, JsonSchema]:
     """The named schemas behind these shapes, and the named unions, enums and maps."""
     _, structs = msgspec.json.schema_components(
-        [*(shape for shape, _ in _NAMED.values()), *shapes], ref_template=_REF_TEMPLATE
+        [*_NAMED_SHAPES, *shapes], ref_template=_REF_TEMPLATE
     )
     named = {
-        name: {"description": description} | _spelt_out(_generated(shape))
-        for name, (shape, description) in _NAMED.items()
+        name: {"description": description} | _spelt_out(_GENERATED[name])
+        for name, (_, description) in _NAMED.items()
     }
     # Kotlin's generator writes code that does not compile for a union of a number and text.
     named["Variables"]["additionalProperties"] = True
@@ -110,14 +122,6 @@ def nullable(schema: JsonSchema) -> JsonSchema:
     if "type" in schema:
         return schema | {"type": [schema["type"], "null"]}
     return {"oneOf": [*schema.get("oneOf", [schema]), _NULL]}
-
-
-def _generated(shape: Any) -> JsonSchema:
-    [schema], _ = msgspec.json.schema_components([shape], ref_template=_REF_TEMPLATE)
-    return schema
-
-
-_NAMES = [(_generated(shape), name) for name, (shape, _) in _NAMED.items()]
 
 
 def _tidy_struct(name: str, struct: JsonSchema) -> JsonSchema:
@@ -138,9 +142,8 @@ def _tidy(schema: JsonSchema, keep_null: bool = True) -> JsonSchema:
         others = [choice for choice in schema["anyOf"] if choice != _NULL]
         rest = _tidy(others[0] if len(others) == 1 else {"anyOf": others})
         return nullable(rest) if keep_null else rest
-    return next((ref(name) for known, name in _NAMES if known == schema), None) or _spelt_out(
-        schema
-    )
+    name = next((name for name, known in _GENERATED.items() if known == schema), None)
+    return ref(name) if name else _spelt_out(schema)
 
 
 def _spelt_out(schema: JsonSchema) -> JsonSchema:
