@@ -6,16 +6,17 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from rollseal.errors import SettingsError, StoreUnavailableError
 from rollseal.store.copying import take_into_use
-from rollseal.store.redis_backend import RedisBackend
-from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_backend import SqliteBackend
 from rollseal.store.sqlite_copies import holds_uncopied_rolls
 from rollseal.store.sqlite_file import create_database
 from rollseal.store.store import Store
+
+if TYPE_CHECKING:
+    from rollseal.store.redis_backend import RedisBackend
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def open_store(settings: StoreSettings) -> Store:
     return Store(backend)
 
 
-def _connect_once_up(backend: RedisBackend) -> None:
+def _connect_once_up(backend: "RedisBackend") -> None:
     """Before any request does: once a cluster is known, the node in the URL may fail."""
     while True:
         try:
@@ -88,7 +89,7 @@ def _refuse_to_leave_behind(database: Path) -> None:
         )
 
 
-def _check_redis(backend: RedisBackend) -> None:
+def _check_redis(backend: "RedisBackend") -> None:
     with closing(backend):
         try:
             backend.check()
@@ -97,6 +98,10 @@ def _check_redis(backend: RedisBackend) -> None:
             log.warning("Starting without Redis. %s", error.detail)
 
 
-def _redis_backend(url: str, settings: StoreSettings) -> RedisBackend:
+def _redis_backend(url: str, settings: StoreSettings) -> "RedisBackend":
+    # Only now, as redis takes a quarter of the time that a start on SQLite would.
+    from rollseal.store.redis_backend import RedisBackend
+    from rollseal.store.redis_url import connection_pool
+
     pool = connection_pool(url, settings.redis_password)
     return RedisBackend(pool, settings.redis_replicas, accept_loss=settings.redis_accept_loss)
