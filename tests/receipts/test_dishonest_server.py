@@ -137,6 +137,16 @@ def test_respelling_a_players_name_starts_no_new_chain(server):
     assert server.audit().first_break.sequence == 2
 
 
+def test_a_roll_passed_off_as_a_batchs_is_caught_by_the_client(server):
+    commitment, nonce = server.commitment(), fresh()
+    seed, fair = server.draw(nonce)
+    receipt = server.log(dice_claims("1d20", seed=f"{seed}:0", fair=replace(fair, index=0)))
+    assert server.audit().intact
+    assert not client_accepts(receipt, commitment, nonce)
+    assert not client_accepts(receipt, commitment, f"{nonce}:1")
+    assert client_accepts(receipt, commitment, f"{nonce}:0")
+
+
 def test_an_ignored_nonce_is_caught_by_the_client(server):
     commitment, nonce = server.commitment(), fresh()
     assert not client_accepts(server.roll(), commitment, nonce)

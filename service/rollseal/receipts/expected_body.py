@@ -73,7 +73,8 @@ class ExpectedBody:
             )
             and terms.seed in (None, claims.seed)
             and terms.commitment in (None, fair and fair.commitment)
-            and terms.nonce in (None, fair and claims.seed.split(":")[1])
+            # With any place in a batch, or the server could choose among those seeds.
+            and terms.nonce in (None, fair and claims.seed.partition(":")[2])
             and has_pairs(claims.context, terms.context)
         )
 
