@@ -22,6 +22,7 @@ JAVA = ("java", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8")
 GENERATE = (
     "generate -i openapi/openapi.json -g kotlin -o kotlin"
     " -p serializationLibrary=kotlinx_serialization,generateOneOfAnyOfWrappers=true"
+    ",enumPropertyNaming=UPPERCASE"
     " --type-mappings AnyType=JsonElement"
     " --import-mappings JsonElement=kotlinx.serialization.json.JsonElement"
 )
