@@ -136,6 +136,20 @@ def test_a_roll_takes_one_request_and_is_sealed_for_everyone(party, relay, formu
 @pytest.mark.parametrize(
     ("formula", "asked"),
     [
+        ("1d20adv + 5", "1d20adv + 5"),
+        ("12d2r1adv2[luck] - 2d6dis", "12d2adv2r1[luck] - 2d6dis"),
+        ("2d20KH", "2d20KH"),
+    ],
+)
+def test_a_formula_that_is_rewritten_as_it_is_rolled_is_sealed(party, relay, formula, asked):
+    card = party.ana.roll(formula)
+    assert [body["notation"] for body in relay.rolls] == [asked]
+    assert party.gm.seal(card)[0] == "sealed"
+
+
+@pytest.mark.parametrize(
+    ("formula", "asked"),
+    [
         ("2d20lucky + 3d4", ["2d20lucky + 3d4", "2d20", "1d20", "3d4"]),
         ("(2d1)d(6d1)", ["6d1", "2d1", "2d6"]),
     ],
@@ -183,6 +197,12 @@ def test_an_inline_roll_is_sealed_and_a_forged_seal_is_taken_out(party):
     }))""")
     assert party.gm.seal(card)[0] == "sealed"
     assert party.gm.page.get_by_text("Sealed: 20").count() == 0
+
+
+@pytest.mark.parametrize(("anchors", "state"), [(1, "sealed"), (2, "unsealed")])
+def test_a_cards_roll_may_be_written_into_its_text_once(party, anchors, state):
+    card = party.ana.post("1d6", data=f"{{ content: roll.toAnchor().outerHTML.repeat({anchors}) }}")
+    assert party.gm.seal(card)[0] == state
 
 
 @pytest.mark.parametrize(

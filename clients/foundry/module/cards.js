@@ -33,7 +33,10 @@ function rollsOf({ rolls, content }) {
       return []; // Foundry shows no dice for it either
     }
   });
-  return [...rolls, ...inline].filter(({ dice }) => dice.length);
+  // A system may do both with one roll, which Foundry then shows only in the text.
+  const written = new Set(inline.map((roll) => JSON.stringify(roll)));
+  const unwritten = rolls.filter((roll) => !written.delete(JSON.stringify(roll)));
+  return [...unwritten, ...inline].filter(({ dice }) => dice.length);
 }
 
 /** @param {Message} message */

@@ -11,6 +11,7 @@
 
 import { Problem, UNFAIR } from "../../js/src/rollseal.js";
 import { warn } from "./elements.js";
+import { formulaOf } from "./formulas.js";
 import { currentSeat, currentTable } from "./table.js";
 
 /** @type {Record<string, string | undefined>} */
@@ -84,11 +85,11 @@ export async function drawDie(term) {
  * Nothing, where the service would not draw the dice that Foundry is about to ask for.
  * @param {Roll} roll
  */
-async function drawFormula({ dice, formula }) {
+async function drawFormula(roll) {
   const isAlike = (/** @type {Term} */ term) =>
     term.faces && !term.results.length && /^(d\d+|f|c)$/.test(term.denomination);
-  if (!dice.every(isAlike)) return;
-  return draw(formula).catch((problem) => {
+  if (!roll.dice.every(isAlike)) return;
+  return draw(formulaOf(roll)).catch((problem) => {
     if (problem.status !== 422) throw problem;
     return undefined;
   });

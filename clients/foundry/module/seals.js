@@ -4,13 +4,14 @@
  * @import { Claims } from "../../js/src/rollseal.js"
  * @import { Term } from "./dice.js"
  * @typedef {ChatMessage.Implementation} Message
- * @typedef {Pick<Roll, "dice" | "formula" | "total">} Thrown
+ * @typedef {Pick<Roll, "dice" | "formula" | "terms" | "total">} Thrown
  * @typedef {Extract<Claims, { kind: "roll" }> & { table: object }} Signed
  * @typedef {{ state: "sealed" | "dice" | "unsealed" | "unchecked", note: string }} Seal
  */
 
 import { Problem } from "../../js/src/rollseal.js";
 import { diceIn, dieOf, resultOf, spansOf } from "./dice.js";
+import { formulaOf } from "./formulas.js";
 import { currentService, requireTable } from "./table.js";
 
 // A player could delete a good card and post its receipt again, once no client remembers it.
@@ -107,10 +108,12 @@ function requireSameDice(terms, receipts) {
  * @param {Thrown} roll
  * @param {Map<string, Signed>} receipts
  */
-function hasSignedTotal({ dice, formula, total }, receipts) {
-  const [id, ...others] = new Set(dice.flatMap(spansOf).map((span) => span.id));
+function hasSignedTotal(roll, receipts) {
+  const [id, ...others] = new Set(roll.dice.flatMap(spansOf).map((span) => span.id));
   const signed = receipts.get(id);
-  if (!signed || others.length || signed.request.notation !== formula) return false;
-  if (Math.abs(signed.result.total - Number(total)) < 1e-6) return true;
+  if (!signed || others.length) return false;
+  // Foundry puts modifiers in lower case as it applies them.
+  if (signed.request.notation.toLowerCase() !== formulaOf(roll).toLowerCase()) return false;
+  if (Math.abs(signed.result.total - Number(roll.total)) < 1e-6) return true;
   throw new Unsealed(`Its total is not the signed one: ${signed.result.text}`);
 }

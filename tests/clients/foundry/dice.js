@@ -1,7 +1,9 @@
 // Stands in for Foundry's Roll and its terms: sums of numbers and dice, with a few modifiers.
 // What matters is the order of the calls, and what survives a trip through JSON.
 
-const TERM = /([+-])?\s*(?:(\d+|\([^)]*\))?d(\d+|f|c|t|\([^)]*\))([a-z]\w*)?|(\d+))(?:\[(.*?)\])?/g;
+const MODIFIER = /adv\d*|dis\d*|[a-z]+\d*/gi;
+const TERM =
+  /([+-])?\s*(?:(\d+|\([^)]*\))?d(\d+|f|c|t|\([^)]*\))([a-z]\w*)?|(\d+))(?:\[(.*?)\])?/gi;
 
 export class RollResolver {
   constructor(roll) {
@@ -26,6 +28,9 @@ export class DiceTerm {
   get denomination() {
     return `d${this.faces}`;
   }
+  get flavor() {
+    return this.options.flavor ?? "";
+  }
   get resolver() {
     return this._root?._resolver;
   }
@@ -35,13 +40,32 @@ export class DiceTerm {
   get total() {
     return this.results.reduce((sum, { result, active }) => sum + (active ? result : 0), 0);
   }
+  get formula() {
+    const written = (part) => (part instanceof Roll ? `(${part.formula})` : part);
+    const faces = this.constructor === DiceTerm ? written(this._faces) : this.denomination;
+    const flavor = this.flavor ? `[${this.flavor}]` : "";
+    return `${written(this._number)}d${faces}${this.modifiers.join("")}${flavor}`;
+  }
+
+  /** As dnd5e does before any die is thrown: `1d20adv` turns into `2d20adv`. */
+  expandAdvantage() {
+    const [, kind, extra] = this.modifiers.join("").match(/(adv|dis)(\d*)/) ?? [];
+    if (!kind) return;
+    this.options.pending = { advantage: { size: this.number } };
+    this._number *= 1 + Number(extra || 1);
+  }
 
   async evaluate(options) {
     for (const part of [this._faces, this._number].filter((part) => part instanceof Roll)) {
       await Object.assign(part, { _root: this._root }).evaluate(options);
     }
     while (this.results.length < this.number) await this.roll(options);
-    await MODIFIERS[this.modifier]?.(this);
+    const isAdvantage = (modifier) => /^(adv|dis)/.test(modifier);
+    const asked = this.modifiers.splice(0).sort((a, b) => isAdvantage(b) - isAdvantage(a));
+    for (const modifier of asked.map((each) => each.toLowerCase())) {
+      await MODIFIERS[modifier.match(/[a-z]+/)[0]]?.(this);
+      this.modifiers.push(modifier);
+    }
   }
 
   async roll({ maximize } = {}) {
@@ -92,13 +116,24 @@ function keepHighest({ results }) {
   for (const die of results) die.active = die === best;
 }
 
+const keepSet = (pick) => (term) => {
+  const { size } = term.options.pending.advantage;
+  const sets = Object.values(Object.groupBy(term.results, (_, i) => Math.floor(i / size)));
+  const totals = sets.map((set) => set.reduce((sum, { result }) => sum + result, 0));
+  const kept = sets[totals.indexOf(pick(...totals))];
+  for (const die of term.results) die.active = kept.includes(die);
+  delete term.options.pending.advantage;
+};
+
 const MODIFIERS = {
   kh: keepHighest,
+  adv: keepSet(Math.max),
+  dis: keepSet(Math.min),
   async x(term) {
     for (const { result } of term.results) if (result === term.faces) await term.roll();
   },
-  async r1(term) {
-    for (const die of term.results.filter(({ result }) => result === 1)) {
+  async r(term) {
+    for (const die of term.results.filter(({ result, active }) => active && result === 1)) {
       die.active = false;
       await term.roll();
     }
@@ -110,20 +145,29 @@ const MODIFIERS = {
   },
 };
 
-function termOf([, sign, number = "1", faces, modifier, constant, flavor]) {
-  if (constant) return { sign, total: Number(constant) };
+/** An operator, if there is one, and the term after it. */
+function termsOf([, sign, ...rest]) {
+  return [...(sign ? [{ operator: sign, formula: ` ${sign} ` }] : []), termOf(...rest)];
+}
+
+function termOf(number = "1", faces, written = "", constant, flavor) {
+  if (constant) return { formula: constant, total: Number(constant) };
+  const modifiers = written.match(MODIFIER) ?? [];
   const part = (text) => (text.startsWith("(") ? new Roll(text.slice(1, -1)) : Number(text));
   const [Kind, sides] = { f: [FateDie, 3], c: [Coin, 2], t: [TensDie, 10] }[faces] ?? [
     DiceTerm,
     part(faces),
   ];
-  return new Kind({ sign, _number: part(number), _faces: sides, modifier, options: { flavor } });
+  return new Kind({ _number: part(number), _faces: sides, modifiers, options: { flavor } });
 }
 
 export class Roll {
   constructor(formula) {
-    this.formula = formula;
-    this.terms = [...formula.matchAll(TERM)].map(termOf);
+    this.terms = [...formula.matchAll(TERM)].flatMap(termsOf);
+  }
+
+  get formula() {
+    return this.terms.map((term) => term.formula).join("");
   }
 
   get dice() {
@@ -132,11 +176,13 @@ export class Roll {
 
   async evaluate({ allowInteractive = true, maximize } = {}) {
     if (!this._root && allowInteractive && !maximize) this._resolver = new RollResolver(this);
-    for (const term of this.terms.filter((term) => term instanceof DiceTerm)) {
+    const dice = this.terms.filter((term) => term instanceof DiceTerm);
+    for (const term of dice) term.expandAdvantage();
+    for (const term of dice) {
       await Object.assign(term, { _root: this._root ?? this }).evaluate({ maximize });
     }
     this.total = this.terms.reduce(
-      (sum, { sign, total }) => sum + (sign === "-" ? -total : total),
+      (sum, { total = 0 }, i) => sum + (this.terms[i - 1]?.operator === "-" ? -total : total),
       0,
     );
     return this;
@@ -157,7 +203,7 @@ export class Roll {
   }
 
   toJSON() {
-    return { class: "Roll", formula: this.formula, terms: this.terms, total: this.total };
+    return { class: "Roll", terms: this.terms, total: this.total };
   }
 
   static fromJSON(json) {
