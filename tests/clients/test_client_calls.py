@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+import rollseal
 from tests.clients.platforms import CLIENT, with_web_crypto
 from tests.clients.relay import refusal
 from tests.support.programs import require
@@ -46,6 +47,18 @@ def test_a_refusal_is_a_problem_with_its_place(js, relay, default_service):
     assert (problem["message"], problem["position"]) == (theirs["detail"], theirs["position"])
     assert len(relay.rolls) == 1
     assert js.problem("service.sit('a', 'tok’en')")["status"] == 403
+
+
+@pytest.mark.parametrize(("status", "tries"), [(404, 2), (413, 1)])
+def test_a_proxys_own_refusal_is_retried_unless_it_is_of_size(js, relay, status, tries):
+    relay.cheat_once(lambda request: (status, b"<h1>No", "text/html"))
+    js("Promise.allSettled([service.roll({ notation: 'd6' })])")
+    assert len(relay.rolls) == tries
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "dice.example", "https://"])
+def test_an_address_needs_its_scheme_and_host(js, url):
+    assert "starting with https://" in js.problem("new Service(url)", url=url)["message"]
 
 
 def test_an_api_key_is_asked_for_when_it_is_needed(js, relay):
@@ -108,6 +121,17 @@ def test_following_misses_nothing_across_an_outage(js, relay, gm, ana):
     assert js("following") == 403
 
 
+def test_following_outlasts_a_proxy_that_has_lost_the_service(js, relay, gm, ana):
+    js.sit(ana)
+    relay.meddle = lambda request: (404, b"404 page not found", "text/plain")
+    js(FOLLOW)
+    eventually(lambda: js("states.includes(404)"))
+    roll = gm.roll()
+    relay.meddle = None
+    assert eventually(lambda: js("pages[0]?.rolls[0].id")) == roll["id"]
+    assert js("(stop.abort(), following)") is None
+
+
 def test_a_reveal_is_found_far_back_in_the_log(js, gm, ana):
     js.sit(ana)
     for hidden in (True, False, True):
@@ -144,6 +168,10 @@ def test_a_hidden_tab_lets_go_of_its_poll_and_catches_up(js, relay, gm, ana):
     set_hidden(False)
     assert eventually(lambda: js("pages.at(-1).rolls[0]?.id")) == roll["id"]
     assert js("(stop.abort(), following.then(() => [...new Set(states)]))") == ["live"]
+
+
+def test_the_client_has_the_services_version():
+    assert json.loads((CLIENT / "package.json").read_text())["version"] == rollseal.__version__
 
 
 def test_the_packed_client_installs_with_its_types(tmp_path, npm_packages, default_service):

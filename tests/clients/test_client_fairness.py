@@ -233,6 +233,23 @@ def test_a_roll_made_while_away_is_reported_on_sitting_down(js, relay, ana):
     assert js(D20)["sequence"] == len(relay.rolls) + 1
 
 
+def test_a_roll_with_no_nonce_is_reported_once_on_sitting_down(js, ana):
+    theirs = ana.roll()
+    js(D20)
+    for reported in ([theirs["id"]], []):
+        js.reload()
+        js.sit(ana)
+        assert ids(js("foreign")) == reported
+
+
+def test_a_reply_that_a_proxy_replaced_is_lost_and_not_refused(js, relay, ana):
+    relay.cheat = lambda request: relay.roll(request) and (403, b"<h1>Blocked", "text/html")
+    assert js.problem(D20)["status"] == 403
+    relay.cheat = None
+    assert ids(js("seat.resume()")) == ids(ana.log())
+    assert js("seat.log().then(() => foreign)") == []
+
+
 def test_with_no_one_to_tell_a_foreign_roll_fails_the_call(js, ana):
     js("void (seat = await service.sit(seat.table.id, seat.token))")
     theirs = roll_elsewhere(ana)

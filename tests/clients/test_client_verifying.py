@@ -180,11 +180,11 @@ def test_a_character_passes_to_an_offline_phone_by_qr_code(browser, relay, ana, 
         character = player("seat.character()")
         player(
             """((code) => {
-                code.addData(packed);
+                code.addData(link);
                 code.make();
                 document.body.innerHTML = code.createSvgTag(3);
             })(qrcode(0, "M"))""",
-            packed=character["packed"],
+            link=f"{relay.url}/verify#{character['packed']}",
         )
         found = referee(
             """createImageBitmap(new Blob([Uint8Array.from(photo)])).then((picture) => {

@@ -56,7 +56,7 @@ export class TableForm extends Form {
     ruleset.append(el("option", { value: "" }, "Each player's choice"));
     const attempts = el("input", { type: "number", min: "1", placeholder: "No limit" });
     const make = () =>
-      this.#makeTable(serviceAt(url.value, apiKey.value), {
+      this.#makeTable(new Service(url.value, { apiKey: apiKey.value }), {
         name: name.value,
         ...(ruleset.value && { ruleset: ruleset.value, ...currentSystem()?.locks }),
         max_attempts: attempts.value ? attempts.valueAsNumber : null,
@@ -132,14 +132,6 @@ export class TableForm extends Form {
       this.button("Take my seat", () => takeSeat(link.value)),
     ];
   }
-}
-
-/** @param {string} url @param {string} apiKey */
-function serviceAt(url, apiKey) {
-  if (!/^\s*https?:\/\//i.test(url) || !URL.canParse(url)) {
-    throw new Problem("Give the service's address, starting with https:// or http://.");
-  }
-  return new Service(url, { apiKey });
 }
 
 /** @param {string} value */

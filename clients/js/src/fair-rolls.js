@@ -35,12 +35,16 @@ export class FairRolls {
   /** Learns of the rolls that were made in the seat's name since it was last taken here. */
   async catchUp() {
     const { table } = this.#seat;
-    const { commitment, since } = this.#record.state;
+    const { commitment, since, caughtUp } = this.#record.state;
     // Once a nonce is out, only the roll that spent it may change the commitment.
-    if (commitment !== table.commitment && !this.#record.sent().length) {
-      await this.#readLog(since);
-      if (this.#record.state.commitment === commitment) this.#record.adopt(table);
+    if (this.#record.sent().length) return;
+    const isSpent = commitment !== table.commitment;
+    // A roll with no nonce leaves the commitment alone, so only the log tells of it.
+    if (isSpent || caughtUp < table.length) {
+      await this.#readLog(isSpent ? Math.min(since, caughtUp) : caughtUp);
     }
+    this.#record.noteCaughtUp(table);
+    if (this.#record.state.commitment === commitment) this.#record.adopt(table);
   }
 
   unanswered() {

@@ -1,9 +1,10 @@
 // Requests to the service, and their retries.
 
-import { Problem, UNREACHABLE } from "./problem.js";
+import { INTERCEPTED, Problem, UNREACHABLE } from "./problem.js";
 
 const RETRY_PAUSES = [0.3, 1];
 const LONGEST_RETRY_AFTER = 3; // past it, the caller should hear of the wait
+const TOO_LARGE = [413, 414, 431]; // whoever says so, a retry is no smaller
 
 /**
  * @typedef {object} HttpOptions
@@ -124,6 +125,8 @@ async function problemIn(response) {
   const { status } = response;
   const { detail, type, field, position } = (await response.json().catch(() => null)) ?? {};
   const retryAfter = Number(response.headers.get("Retry-After")) || undefined;
-  const facts = { status, type, field, position, retryAfter };
-  return new Problem(detail ?? `The service failed (HTTP ${status}).`, facts);
+  if (detail) return new Problem(detail, { status, type, field, position, retryAfter });
+  if (TOO_LARGE.includes(status)) return new Problem("The request is too large.", { status });
+  const facts = { status, type: INTERCEPTED, retryAfter };
+  return new Problem(`The service did not answer (HTTP ${status}).`, facts);
 }

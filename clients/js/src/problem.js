@@ -2,6 +2,8 @@
 
 export const UNREACHABLE = 0;
 export const STALE_COMMITMENT = "urn:rollseal:stale-commitment";
+/** Something on the way answered in the service's place, as a proxy does during a restart. */
+export const INTERCEPTED = "urn:rollseal:intercepted";
 /** The client's own type of problem: the service did not keep to the rules of a fair roll. */
 export const UNFAIR = "urn:rollseal:unfair";
 
@@ -32,7 +34,7 @@ export class Problem extends Error {
   }
 
   get isOutage() {
-    return this.status === UNREACHABLE || (this.status ?? 0) >= 500;
+    return this.status === UNREACHABLE || this.type === INTERCEPTED || (this.status ?? 0) >= 500;
   }
 
   /** Whether the same request may succeed later. */

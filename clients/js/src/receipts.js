@@ -24,7 +24,8 @@ export const claimsOf = (token) => partOf(token, 1);
 const invalid = (cause, reason) => ({ verdict: "invalid", cause, reason });
 
 /**
- * Verifies a receipt, packed or not. It vouches for the faces, and leaves the sums to the signer.
+ * Verifies a receipt, packed or not, or its link. It vouches for the faces, and leaves the sums to
+ * the signer.
  * @param {string} text
  * @param {PublicKeys | KeySet} keys The answer of /v1/keys, or of /.well-known/jwks.json.
  * @param {{ issuer?: string }} [expected]
@@ -58,7 +59,7 @@ const onlyGenuine = (genuine) => ({ genuine, seeded: { keys: [] } });
 
 /** @param {string} text */
 async function open(text) {
-  const receipt = await unpack(text.trim());
+  const receipt = await unpack(text.slice(text.indexOf("#") + 1).trim());
   const [{ alg, typ, kid }, claims] = [partOf(receipt, 0), claimsOf(receipt)];
   const isReceipt = alg === "EdDSA" && typ === "rollseal+jwt" && claims.v === 1;
   return isReceipt && COMPACT_JWS.test(receipt) ? { receipt, kid, claims } : null;

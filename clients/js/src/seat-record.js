@@ -16,6 +16,7 @@
  * @typedef {object} State
  * @property {string} commitment
  * @property {number} since The roll that spends the commitment comes after this one.
+ * @property {number} caughtUp The log's length when the seat was last taken.
  * @property {number} horizon Nothing is known of the rolls up to this one.
  * @property {[sequence: number, hash: string, madeHere: boolean][]} rolls
  */
@@ -43,7 +44,7 @@ export class SeatRecord {
   constructor(memory, { id, you, commitment, length }) {
     this.#memory = memory;
     this.#name = `seat ${id} ${you.id}`;
-    this.#last = { commitment, since: length, horizon: length, rolls: [] };
+    this.#last = { commitment, since: length, caughtUp: length, horizon: length, rolls: [] };
     if (!memory.read(this.#name)) memory.write(this.#name, this.#last);
   }
 
@@ -115,6 +116,11 @@ export class SeatRecord {
       state.horizon = Math.max(state.horizon, sequence);
     }
     if (JSON.stringify(state) !== before) this.#memory.write(this.#name, state);
+  }
+
+  /** @param {TableView} table */
+  noteCaughtUp({ length }) {
+    this.#memory.write(this.#name, { ...this.state, caughtUp: length });
   }
 
   /**

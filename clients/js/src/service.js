@@ -11,7 +11,7 @@
 import { Http } from "./http.js";
 import { Keys } from "./keys.js";
 import { Memory } from "./memory.js";
-import { mayPass } from "./problem.js";
+import { Problem, mayPass } from "./problem.js";
 import { verify, verifySigned } from "./receipts.js";
 import { Seat } from "./seat.js";
 import { newSecret } from "./secrets.js";
@@ -31,6 +31,9 @@ export class Service {
    *   `localStorage` in a browser. With `issuer`, receipts must name it.
    */
   constructor(url, options = {}) {
+    if (!/^\s*https?:\/\//i.test(url) || !URL.canParse(url)) {
+      throw new Problem("Give the service's address, starting with https:// or http://.");
+    }
     /** @readonly */
     this.url = new URL(url).href.replace(/\/+$/, "");
     this.#issuer = options.issuer;
@@ -121,8 +124,8 @@ export class Service {
   }
 
   /**
-   * Verifies a receipt, packed or not, with the kept keys. It needs the service only where this
-   * platform cannot check a signature.
+   * Verifies a receipt, packed or not, or its link, with the kept keys. It needs the service only
+   * where this platform cannot check a signature.
    * @param {string} receipt @returns {Promise<Verification>}
    */
   async check(receipt) {
