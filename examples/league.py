@@ -1,4 +1,4 @@
-"""A league's entry desk. It admits a player's character once, or says why not.
+"""A league's entry desk. It admits one character a player, once, or says why not.
 
 python league.py SERVICE_URL ISSUER TABLE_ID PLAYER < what-the-player-sent.txt
 
@@ -11,10 +11,11 @@ import sys
 from urllib.request import Request, urlopen
 
 service, issuer, table, player = sys.argv[1:]
+sent = sys.stdin.buffer.read().decode(errors="replace")
 
 # With a table, the character must also still stand, and its game master have made it final.
 expect = {"table": table, "player": player, "request": {"ruleset": "palladium"}, "fair": True}
-body = json.dumps({"receipt": sys.stdin.read(), "expect": expect}).encode()
+body = json.dumps({"receipt": sent, "expect": expect}).encode()
 call = Request(f"{service}/v1/receipts/verify", body, {"Content-Type": "application/json"})
 with urlopen(call, timeout=30) as answer:
     verdict = json.load(answer)
@@ -30,11 +31,13 @@ if claims["iss"] != issuer:
 
 # Compensation has a jti of its own, but is still the character that its parent names.
 jti = claims.get("parent", claims["jti"])
+# A game master can make two of a player's characters final, and a login may be "Ana" or "ana".
+seat = claims["table"].get("owner") or claims["table"]["player"]
 league = sqlite3.connect("league.sqlite3")
-league.execute("CREATE TABLE IF NOT EXISTS entries (jti TEXT PRIMARY KEY, player, receipt)")
+league.execute("CREATE TABLE IF NOT EXISTS entries (jti PRIMARY KEY, seat UNIQUE, receipt)")
 try:
     with league:
-        league.execute("INSERT INTO entries VALUES (?, ?, ?)", (jti, player, verdict["receipt"]))
+        league.execute("INSERT INTO entries VALUES (?, ?, ?)", (jti, seat, verdict["receipt"]))
 except sqlite3.IntegrityError:
-    sys.exit("Refused: this character has been entered already.")
+    sys.exit("Refused: this player has entered a character already.")
 print(f"Admitted: {claims['result']['text']}")

@@ -91,6 +91,7 @@ def test_a_race_is_known_by_its_name_only_at_its_table():
     elves = TableLink("ours", 1, "Ana", None, race="Elf")
     claims = character_claims({"attributes": {"PB": "5d6"}}, table=elves)
     assert unmet(claims, request={"table": "ours", "race": "elf"}, **OFFLINE) == []
+    assert unmet(claims, table="ours", request={"race": "elf"}, final=False, **OFFLINE) == []
     for body in ({"race": "Elf"}, {"table": "ours"}, {"table": "ours", "race": "Ogre"}):
         assert unmet(claims, request=body, **OFFLINE) == ["request"]
 

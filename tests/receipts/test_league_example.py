@@ -29,8 +29,8 @@ def ana(gm):
 
 @pytest.fixture
 def enter(api, gm, tmp_path):
-    def enter(text, issuer="rollseal"):
-        command = [sys.executable, LEAGUE, api.url, issuer, gm.table, "Ana"]
+    def enter(text, issuer="rollseal", player="Ana"):
+        command = [sys.executable, LEAGUE, api.url, issuer, gm.table, player]
         done = subprocess.run(command, input=text, cwd=tmp_path, capture_output=True, text=True)
         assert (done.returncode == 0) == done.stdout.startswith("Admitted"), done.stderr
         return (done.stdout or done.stderr).strip()
@@ -52,6 +52,15 @@ def test_an_honest_character_is_admitted_once_in_any_form(enter, gm, ana):
     assert enter(f"Mine: {character['packed']}") == f"Admitted: {character['result']['text']}"
     for again in (character["packed"], character["receipt"], json.dumps(character)):
         assert "already" in enter(again)
+
+
+def test_a_player_with_two_final_characters_enters_one(enter, gm, ana):
+    first, second = (made_final(gm, fair_character(ana)) for _ in range(2))
+    assert enter(first["receipt"]).startswith("Admitted")
+    for login in ("Ana", "ANA"):
+        assert "already" in enter(second["receipt"], player=login)
+    bos = made_final(gm, fair_character(gm.seat("Bo")))
+    assert enter(bos["receipt"], player="Bo").startswith("Admitted")
 
 
 def test_compensation_does_not_enter_a_character_a_second_time(enter, gm, ana):

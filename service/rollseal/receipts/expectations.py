@@ -68,8 +68,11 @@ def read_expectations(data: object) -> Expected:
         for name in ("player", "fair", "final"):
             if getattr(given, name) not in (None, False):
                 raise _refusal(name, "Anyone can make a table, so name your table or ticket too.")
+    body = given.request
+    if body and body.get("race") and not body.get("table"):
+        body = body | {"table": given.table}  # which alone says what the race's name stands for
     try:
-        return Expected(given, None if given.request is None else ExpectedBody(given.request))
+        return Expected(given, None if body is None else ExpectedBody(body))
     except InvalidRequestError as error:
         raise error.within("expect.request") from None
 
