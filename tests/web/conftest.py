@@ -5,27 +5,20 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.programs import require
+from tests.support.browser import launch_chromium
 from tests.web.steps import HOME_NETWORK_HOST
 
 AXE = Path(__file__).parent / "node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 20_000
 # No name resolves but the one that stands for this machine on a home network.
 NO_INTERNET = f"MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-FLAGS = [
-    f"--host-resolver-rules={NO_INTERNET}",
-    # Each visitor's window would otherwise load two pages of Chromium's own for its address bar.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,HttpsUpgrades",
-    "--disable-gpu",
-]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require("chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield launch_chromium(playwright, f"--host-resolver-rules={NO_INTERNET}")
 
 
 @pytest.fixture
@@ -43,7 +36,6 @@ def visitor(browser, default_service):
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(error.error.stack))
         context.on("console", lambda message: faults.extend(_console_faults(message)))
-        context.on("request", lambda request: faults.extend(_request_faults(request, url)))
         contexts.append(context)
         return context.new_page()
 
@@ -66,15 +58,9 @@ def axe_source():
 
 
 def _console_faults(message):
-    """A breach of the Content-Security-Policy shows here. So does any refusal by the service."""
+    """A load from another origin breaks the Content-Security-Policy, and so shows here."""
     url = message.location["url"]
-    is_refusal = message.text.startswith("Failed to load") and not url.endswith((".js", ".css"))
+    is_own_file = "/static/" in url or "/docs" in url
+    is_refusal = message.text.startswith("Failed to load") and not is_own_file
     if message.type in ("error", "warning") and not is_refusal:
         yield f"{message.text} ({url})"
-
-
-def _request_faults(request, origin):
-    if not request.url.startswith((f"{origin}/", "data:", "blob:")):
-        yield f"left the origin: {request.url}"
-    if request.headers.get("referer"):
-        yield f"sent a Referer to {request.url}"

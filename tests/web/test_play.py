@@ -98,9 +98,10 @@ def test_the_history_keeps_characters_apart_with_their_notes_and_marks(page):
     roll_character(page, seed=ONE_LOW, note="Brenna")
     roll_dice(page, "1d20", note="To hit")
     page.evaluate("""async () => {
-        const { storeAnew } = await import("/static/js/play/answers.js");
+        const beside = (path) => import(new URL(path, document.scripts[0].src));
+        const { storeAnew } = await beside("../play/answers.js");
         const roll = await storeAnew("/v1/rolls", { notation: "1d6" });
-        const { addToHistory } = await import("/static/js/play/history.js");
+        const { addToHistory } = await beside("../play/history.js");
         for (let copy = 0; copy < 200; copy++) addToHistory({ ...roll, id: `copy-${copy}` });
     }""")
     expect(page.locator("#rolls .sequence").first).to_have_text("202")

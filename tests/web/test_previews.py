@@ -90,3 +90,10 @@ def test_every_page_has_a_strict_policy(api, path):
 )
 def test_the_pages_own_calls_refuse_bad_input(api, path, body):
     assert api.post(path, body, 422)["detail"]
+
+
+def test_scripts_are_kept_by_browsers_only_under_their_own_version(api):
+    base = re.search(r'src="(/static/\w+)/js/', api.send("GET", "/").text)[1]
+    for name in ("js/pages/home.js", "client/rollseal.js"):
+        assert "max-age=31536000" in api.send("GET", f"{base}/{name}").headers["Cache-Control"]
+        assert "max-age" not in api.send("GET", f"/static/other/{name}").headers["Cache-Control"]

@@ -62,8 +62,8 @@ def test_markup_at_a_table_stays_text(page, api):
 
 
 def test_tokens_and_nonces_reach_no_address_and_no_log(page, api, default_service):
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url.partition("#")[0]))
+    requests = []
+    page.on("request", lambda request: requests.append(request))
     table = Table(api)
     player = table.add("Fighter")
     table.seat(page, player)
@@ -84,6 +84,9 @@ def test_tokens_and_nonces_reach_no_address_and_no_log(page, api, default_servic
     press(page, "Roll this ticket")
     expect(verdict(page)).to_have_text("Genuine")
 
+    addresses = [request.url.partition("#")[0] for request in requests]
+    assert all(address.startswith(f"{api.url}/") for address in addresses)
+    assert not any(request.headers.get("referer") for request in requests)
     seen = "\n".join([*addresses, default_service.log.read_text()])
     assert "POST /v1/tickets/<id>/roll" in seen
     for secret in (player.token, owner_token, link.partition("#nonce=")[2]):

@@ -16,11 +16,12 @@ routes = Blueprint("clients", __name__)
 _IN_WHEEL = Path(__file__).parent / "client_files"
 _CLIENTS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3] / "clients"
 _CLIENT, _MODULE = "js/src", "foundry/module"
+CLIENT_FOLDER = _CLIENTS / _CLIENT
 
 
 @routes.get("/client/<name>.js")
 def client_module(name: str) -> Response:
-    return send_from_directory(_CLIENTS / _CLIENT, f"{name}.js")
+    return send_from_directory(CLIENT_FOLDER, f"{name}.js")
 
 
 @routes.get("/foundry/module.json")

@@ -8,13 +8,7 @@ from rollseal.web import preview
 # Names the app's extension that finds a stored roll by its id, as a caller with no token would.
 LOOK_UP = "rollseal.look_up"
 
-routes = Blueprint(
-    "pages",
-    __name__,
-    static_folder="static",
-    static_url_path="/static",
-    template_folder="templates",
-)
+routes = Blueprint("pages", __name__, template_folder="templates")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

@@ -1,6 +1,6 @@
 // Runs what a form or a button asks for, one at a time, and shows what went wrong beside it.
 
-import { Problem, UNFAIR } from "/client/rollseal.js";
+import { Problem, UNFAIR } from "../../client/rollseal.js";
 import { byId, el, fill, newId, notice } from "./dom.js";
 import { messageOf } from "./messages.js";
 import { ignoreRepeatedPresses } from "./presses.js";

@@ -1,6 +1,7 @@
-// The page's one connection to the service, through the JavaScript client.
+// The page's one connection to the service, through the JavaScript client. The service puts
+// that beside js/, as client/.
 
-import { Service } from "/client/rollseal.js";
+import { Service } from "../../client/rollseal.js";
 import { askForApiKey } from "./dialogs.js";
 import { apiKey } from "./memory.js";
 

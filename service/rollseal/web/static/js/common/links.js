@@ -1,6 +1,6 @@
 // The links that the page hands out, and what it reads from the one that opened it.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { byId } from "./dom.js";
 
 const ID = /^[0-9a-f]{32}$/;

@@ -1,6 +1,6 @@
 // What went wrong, in the words of the page: a player cannot see the API's names for things.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { duration } from "./words.js";
 
 const PAGE_WORDS = [

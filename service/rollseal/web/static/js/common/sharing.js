@@ -1,6 +1,6 @@
 // Getting things out of the page: by the clipboard, as a QR code or as a file.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { action } from "./actions.js";
 import { remembered } from "./api.js";
 import { inform } from "./dialogs.js";

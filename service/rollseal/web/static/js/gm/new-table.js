@@ -1,6 +1,6 @@
 // The form that makes a table, with its locks.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { action, onClick, onSubmit } from "../common/actions.js";
 import { remove } from "../common/api.js";
 import { byId, el, fill, nowAndOnChange, partOf } from "../common/dom.js";

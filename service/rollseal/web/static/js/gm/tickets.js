@@ -1,6 +1,6 @@
 // The form that makes a ticket, and the list of those that this browser made.
 
-import { newSecret, sha256 } from "/client/rollseal.js";
+import { newSecret, sha256 } from "../../client/rollseal.js";
 import { onSubmit } from "../common/actions.js";
 import { get } from "../common/api.js";
 import { el, listIn, nowAndOnChange, tag } from "../common/dom.js";

@@ -1,4 +1,4 @@
-import { sha256 } from "/client/rollseal.js";
+import { sha256 } from "../../client/rollseal.js";
 import { onSubmit, start } from "../common/actions.js";
 import { get } from "../common/api.js";
 import { announce, byId, el, focusOn, title } from "../common/dom.js";

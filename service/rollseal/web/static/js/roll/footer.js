@@ -1,6 +1,6 @@
 // The foot of a roll: ways to pass it on, and the particulars of its receipt.
 
-import { claimsOf } from "/client/rollseal.js";
+import { claimsOf } from "../../client/rollseal.js";
 import { action } from "../common/actions.js";
 import { service } from "../common/api.js";
 import { el } from "../common/dom.js";

@@ -1,7 +1,7 @@
 // What a reader must know before trusting a roll, beyond its signature. The sheet, the history and
 // the line for chat all take their warnings from here.
 
-import { sha256 } from "/client/rollseal.js";
+import { sha256 } from "../../client/rollseal.js";
 import { el } from "../common/dom.js";
 import { tickets } from "../common/memory.js";
 import { changedOptions, characterRequestOf, isOwn, racialDice, rulesOf } from "../common/rules.js";

@@ -1,6 +1,6 @@
 // The exact odds of a request, with a roll of it marked.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { remembered } from "../common/api.js";
 import { el, field, fill } from "../common/dom.js";
 import { messageOf } from "../common/messages.js";

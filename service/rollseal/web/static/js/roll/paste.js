@@ -1,6 +1,6 @@
 // The box that verifies pasted text. The service finds the receipt in it.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { onSubmit } from "../common/actions.js";
 import { byId, focusOn } from "../common/dom.js";
 import { DAMAGED, ROLL_ID } from "../common/links.js";

@@ -1,6 +1,6 @@
 // The verdict on a receipt, as a small seal that opens.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { service } from "../common/api.js";
 import { el } from "../common/dom.js";
 import { messageOf } from "../common/messages.js";

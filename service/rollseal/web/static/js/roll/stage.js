@@ -1,6 +1,6 @@
 // The place on a page where one roll is shown.
 
-import { Problem, pause } from "/client/rollseal.js";
+import { Problem, pause } from "../../client/rollseal.js";
 import { get } from "../common/api.js";
 import { byId, fill, notice } from "../common/dom.js";
 import { lostSeat, seatAt } from "../table/seats.js";

@@ -1,6 +1,6 @@
 // One roll, whole: its dice, its verdict, its marks, its odds, and what can be done with it.
 
-import { claimsOf } from "/client/rollseal.js";
+import { claimsOf } from "../../client/rollseal.js";
 import { action } from "../common/actions.js";
 import { get } from "../common/api.js";
 import { el, focusOn, title } from "../common/dom.js";

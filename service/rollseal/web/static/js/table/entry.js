@@ -1,6 +1,6 @@
 // One line of a table's log, which opens into the whole roll.
 
-import { claimsOf } from "/client/rollseal.js";
+import { claimsOf } from "../../client/rollseal.js";
 import { action } from "../common/actions.js";
 import { el, fill, tag, unseen } from "../common/dom.js";
 import { changedOptions, characterRequestOf, isOwn, racialDice, rulesOf } from "../common/rules.js";

@@ -1,6 +1,6 @@
 // The two forms that roll at a table.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { onSubmit } from "../common/actions.js";
 import { bringIntoView, byId, el, fill, partOf } from "../common/dom.js";
 import { keepDraft, setValue } from "../common/drafts.js";

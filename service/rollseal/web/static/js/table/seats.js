@@ -1,7 +1,7 @@
 // The seats that this browser holds. It may hold several at one table, as when a game master tries
 // a player's link, so each tab has its own.
 
-import { Problem } from "/client/rollseal.js";
+import { Problem } from "../../client/rollseal.js";
 import { warn } from "../common/actions.js";
 import { service } from "../common/api.js";
 import { DAMAGED, fromFragment } from "../common/links.js";
