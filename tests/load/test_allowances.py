@@ -162,6 +162,21 @@ def test_turning_the_rate_limit_off_lifts_the_allowance(tmp_path):
         assert len({service.api.post("/v1/rolls", HUGE)["id"] for _ in range(5)}) == 5
 
 
+@pytest.mark.parametrize("batch", [20, 1000])
+def test_a_store_that_fills_within_a_second_still_keeps_room_for_tables(tmp_path, batch):
+    with (
+        RedisServer(tmp_path / "redis") as redis,
+        Service(tmp_path, redis_url=redis.url, rate_limit="off") as service,
+    ):
+        redis.client.config_set("maxmemory", redis.client.info()["used_memory"] + 2_000_000)
+        gm, noise = GameMaster(service.api), "".join(uuid4().hex for _ in range(50))
+        body = {"requests": [{"notation": "1d6", "context": {"noise": noise}}] * batch}
+        while (answer := service.api.send("POST", "/v1/batch", body)).status_code == 201:
+            pass
+        assert "nearly full" in answer.json()["detail"]
+        assert gm.roll()
+
+
 def test_as_the_store_fills_running_tables_are_the_last_to_stop(redis, replicas, keyed):
     def fill_to(share):
         while (missing := int(ROOM * share) - redis.client.info("memory")["used_memory"]) > 100_000:

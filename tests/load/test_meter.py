@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rollseal.errors import StoreUnavailableError
+from rollseal.errors import RateLimitedError, StoreUnavailableError
+from rollseal.load.allowances import Allowance, Allowances
 from rollseal.load.meter import Meter
 from rollseal.store import Store
 from rollseal.store.sqlite_backend import SqliteBackend
@@ -70,6 +71,27 @@ def test_what_is_not_used_goes_back_to_the_other_workers(store, clock):
     one.settle(9000, 50, 10_000)
     clock.now += 1
     assert other.hold(9000, 10_000)
+
+
+@pytest.mark.parametrize(
+    ("used", "later", "wait"),
+    [(None, 2, 1), (89_500, 2, 86_398), (None, 100, 86_300)],
+    ids=["under way", "stored", "its worker died"],
+)
+def test_the_wait_is_short_only_while_another_workers_rolls_may_give_room_back(
+    store, clock, used, later, wait
+):
+    one, other, payers = Allowances(store), Allowances(store), (("a", Allowance(100_000)),)
+    clock.now = round(clock.now)
+    room = one.reserve(90_000, payers)
+    if used:
+        room.used = used
+        room.settle()
+    clock.now += later
+
+    with pytest.raises(RateLimitedError, match="allowance of 100,000") as refused:
+        other.reserve(50_000, payers)
+    assert refused.value.retry_after == wait
 
 
 def test_using_more_than_was_held_is_a_debt(store, clock):

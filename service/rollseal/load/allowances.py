@@ -54,12 +54,12 @@ class Allowances:
         self._store = store
         self._meter = Meter(store, "bytes", _DAY_SECONDS)
 
-    def has_room(self, fullest: float = FULLEST_WITHOUT_KEY) -> bool:
-        room = self._store.room()
-        return room.used < room.size * fullest
+    def has_room(self, fullest: float = FULLEST_WITHOUT_KEY, most: int = 0) -> bool:
+        room = self._store.room(adding=most)
+        return room.used < min(room.size * fullest, room.size - most)
 
-    def require_room(self, fullest: float) -> None:
-        if not self.has_room(fullest):
+    def require_room(self, fullest: float, most: int) -> None:
+        if not self.has_room(fullest, most):
             raise StoreUnavailableError(
                 "The store is nearly full, so only tables that are running can roll. "
                 "Its operator must make room.",
@@ -74,21 +74,21 @@ class Allowances:
             lease, limit = self._meter.lease(account), int(allowed * (1 - _KEPT_FOR_CREDIT))
             if not lease.hold(most, limit):
                 reservation.settle()
-                raise _refusal(lease, most, limit)
+                raise _refusal(lease, most, limit, allowed)
             reservation.holds.append((lease, limit))
         return reservation
 
 
-def _refusal(lease: Lease, most: int, limit: int) -> RateLimitedError:
+def _refusal(lease: Lease, most: int, limit: int, allowed: int) -> RateLimitedError:
     unspent, wait = max(lease.unspent(limit), 0), lease.seconds_left()
     if most > limit:
         advice = "Send smaller batches or rolls."
-    elif lease.held and most <= unspent + lease.held:
+    elif (held := lease.held_by_all()) and most <= unspent + held:
         advice, wait = "Rolls under way hold the rest. Send fewer at once.", 1
     else:
         advice = f"Try again in {wait:,} s."
     return RateLimitedError(
         f"This could store {most:,} bytes, and {unspent:,} are left of the day's storage "
-        f"allowance of {limit:,}. {advice}",
+        f"allowance of {allowed:,}. {advice}",
         retry_after=wait,
     )

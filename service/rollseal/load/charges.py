@@ -100,7 +100,8 @@ class Charges(Struct, gc=False):
         """
         allowances = self.limits.allowances
         if is_new:
-            allowances.require_room(FULLEST_WITH_KEY if self.key_hash else FULLEST_WITHOUT_KEY)
+            fullest = FULLEST_WITH_KEY if self.key_hash else FULLEST_WITHOUT_KEY
+            allowances.require_room(fullest, most_bytes)
         return allowances.reserve(most_bytes, self._payers(payer) if self.limits.is_on else ())
 
     def _payers(self, table_key: str | None) -> tuple[Payer, ...]:

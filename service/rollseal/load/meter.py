@@ -6,6 +6,7 @@ thousandth is spent on credit and counted with the first lease: a passer-by cost
 """
 
 import math
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -23,11 +24,20 @@ _MOST_ACCOUNTS = 20_000
 _LEASES_A_WINDOW = 100
 _CREDITS_A_WINDOW = 1000
 _RECHECK_SECONDS = 1
+_HOLD_SECONDS = 60  # a worker that is silent for longer has died, and gives nothing back
+
+
+class _Hold(Struct, frozen=True, array_like=True):
+    """How much of a worker's lease may come back once its requests end."""
+
+    size: int
+    since: int
 
 
 class _Window(Struct, frozen=True, array_like=True):
     ends: float
     leased: int
+    holds: dict[str, _Hold] = {}  # by worker
 
 
 class Meter:
@@ -43,6 +53,7 @@ class Meter:
         self.kind = kind
         self.seconds = seconds
         self.has_room = has_room
+        self.worker = os.urandom(4).hex()
         self.locks = [threading.Lock() for _ in range(64)]
         self.lease: Callable[[str], Lease] = lru_cache(_MOST_ACCOUNTS)(partial(Lease, self))
 
@@ -57,24 +68,28 @@ class Lease(Struct, gc=False):
     credit: int = 0  # how far below zero it may go
     held: int = 0  # taken by requests that may yet give some back
     leased_by_all: int = 0
+    held_by_others: int = 0
+    declared: int = 0  # this worker's hold, as the store has it
     checked: float = 0
 
-    def take(self, cost: int, limit: int) -> bool:
+    def take(self, cost: int, limit: int, *, is_hold: bool = False) -> bool:
         """False, with nothing taken, if that would pass the limit."""
         if self._spend(cost, limit):
             return True
         locks = self.meter.locks
         with locks[hash(self.account) % len(locks)]:
+            if self.held_by_others:
+                self.checked = 0  # that may have come back at any moment
             while not self._spend(cost, limit):
                 is_checked = 0 <= time.time() - self.checked < _RECHECK_SECONDS
                 if is_checked and cost > self.unspent(limit):
                     return False
-                self._extend(cost, limit)
+                self._extend(cost, limit, is_hold)
         return True
 
     def hold(self, most: int, limit: int) -> bool:
         """Takes `most` until `settle` says how much of it was used."""
-        is_taken = self.take(most, limit)
+        is_taken = self.take(most, limit, is_hold=True)
         self.held += most * is_taken
         return is_taken
 
@@ -86,9 +101,15 @@ class Lease(Struct, gc=False):
             self._hand_back(self.left - kept)
         elif self.left < -self.credit:
             self._hand_back(self.left)
+        elif self.declared and not self.held:
+            self._hand_back(0)
 
     def unspent(self, limit: int) -> int:
         return self.left + limit - self.leased_by_all
+
+    def held_by_all(self) -> int:
+        """The most that requests under way, on any worker, may yet give back."""
+        return max(self.held, self.declared) + self.held_by_others
 
     def seconds_left(self) -> int:
         return min(max(1, math.ceil(self.ends - time.time())), self.meter.seconds)
@@ -98,12 +119,13 @@ class Lease(Struct, gc=False):
         if not now < self.ends <= now + seconds:  # it has ended, or the clock has been set back
             self.ends, self.left = now + seconds, -self.held
             self.credit, self.leased_by_all, self.checked = limit // _CREDITS_A_WINDOW, 0, 0
+            self.held_by_others = self.declared = 0
         if cost > self.left + self.credit:
             return False
         self.left -= cost
         return True
 
-    def _extend(self, cost: int, limit: int) -> None:
+    def _extend(self, cost: int, limit: int, is_hold: bool) -> None:
         def count_with_share(leased: int) -> int:
             needed = cost - self.left
             if leased + needed <= limit:
@@ -111,7 +133,7 @@ class Lease(Struct, gc=False):
             # What is free may still do for a smaller request, so only the debt is counted.
             return leased + max(-self.left, 0)
 
-        if (share := self._recount(count_with_share)) is None:
+        if (share := self._recount(count_with_share, is_hold)) is None:
             # Verifying and running tables must outlive the counter: go on, a share at a time.
             wanted = cost - self.left + limit // _LEASES_A_WINDOW
             self.credit = min(wanted, limit - self.leased_by_all)
@@ -128,7 +150,7 @@ class Lease(Struct, gc=False):
         if self._recount(lambda leased: max(leased - surplus, 0)) is None:
             self.left += surplus
 
-    def _recount(self, new_count: Callable[[int], int]) -> int | None:
+    def _recount(self, new_count: Callable[[int], int], is_hold: bool = False) -> int | None:
         """What that added to the shared counter, or None if it cannot be kept just now."""
         meter = self.meter
         group, name = key = f"{meter.kind}:{sha256_hex(self.account)[:32]}", ""
@@ -137,10 +159,24 @@ class Lease(Struct, gc=False):
                 now = time.time()
                 is_open = stored and stored.value.ends > now
                 old = stored.value if stored and is_open else _Window(self.ends, 0)
-                new = _Window(min(old.ends, now + meter.seconds), new_count(old.leased))
+                leased = new_count(old.leased)
+                holds = self._holds_after(old, leased - old.leased, is_hold)
+                new = _Window(min(old.ends, now + meter.seconds), leased, holds)
                 expected = {name: stored.text if stored else b""}
                 change = Change(group, {name: encode(new)}, expected, meter.seconds + 1)
                 if new == old or meter.store.write([change]):
                     self.ends, self.leased_by_all = new.ends, new.leased
+                    self.declared = holds[meter.worker].size if meter.worker in holds else 0
+                    self.held_by_others = sum(each.size for each in holds.values()) - self.declared
                     return new.leased - old.leased
         return None
+
+    def _holds_after(self, old: _Window, added: int, is_hold: bool) -> dict[str, _Hold]:
+        """Declared with a change to the count, so that a run of refusals writes nothing."""
+        now, worker = int(time.time()), self.meter.worker
+        holds = {who: it for who, it in old.holds.items() if abs(now - it.since) < _HOLD_SECONDS}
+        if not (self.held or (is_hold and added > 0)):
+            holds.pop(worker, None)
+        elif added:
+            holds[worker] = _Hold(self.held + max(self.left + added, 0), now)
+        return holds

@@ -15,6 +15,7 @@ _FRESH_SECONDS = 1
 _PROBE_PAUSE_SECONDS = 0.05
 _BALLAST_BYTES = 65_536
 _NEARLY_ALL = 0.9
+_UNMEASURED_SHARE = 0.002
 _ROOM_WAIT_SECONDS = 0.05
 _FIRST_ROOM_WAIT_SECONDS = 2
 
@@ -49,17 +50,24 @@ class WriteProbe:
 
 
 class RoomGauge:
-    """Measures at most once a second. If that is slow or fails, the last figure stands."""
+    """Measures once a second, or sooner when writes could fill the store faster than that shows.
+
+    If measuring is slow or fails, the last figure stands.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._room: Room | None = None
         self._fresh_until = 0.0
+        self._unmeasured = 0
         self._measured = threading.Event()
 
-    def room(self) -> Room:
-        if time.monotonic() > self._fresh_until:
+    def room(self, adding: int = 0) -> Room:
+        is_outrun = self._room and self._unmeasured > self._room.size * _UNMEASURED_SHARE
+        self._unmeasured += adding
+        if time.monotonic() > self._fresh_until or (is_outrun and self._measured.is_set()):
             self._fresh_until, self._measured = float("inf"), threading.Event()
+            self._unmeasured = adding
             threading.Thread(target=self._measure, args=[self._measured], daemon=True).start()
             self._measured.wait(_ROOM_WAIT_SECONDS)
         if self._room is None:

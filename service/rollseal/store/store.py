@@ -49,8 +49,9 @@ class Store:
         [milliseconds] = self._backend.fetch([(group, None)])
         return int(milliseconds) // 1000 if milliseconds else None
 
-    def room(self) -> Room:
-        return self._gauge.room()
+    def room(self, adding: int = 0) -> Room:
+        """As it is before the caller writes up to `adding` bytes."""
+        return self._gauge.room(adding)
 
     def require_writable(self) -> None:
         self._probe.require_writable()
