@@ -80,8 +80,14 @@ def test_a_guessable_key_is_refused(api, key):
 
 def test_no_token_or_key_is_stored_in_the_clear(service, store_settings, request, key):
     rolled = service.api.character(key=key)
-    folder = request.getfixturevalue("redis_server").folder if store_settings else service.folder
-    stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    if not store_settings:
+        servers = [service]
+    elif request.config.getoption("cluster"):
+        servers = request.getfixturevalue("cluster").nodes
+    else:
+        servers = [request.getfixturevalue("redis_server")]
+    files = [path for each in servers for path in each.folder.rglob("*") if path.is_file()]
+    stored = b"".join(path.read_bytes() for path in files)
     assert rolled["id"][4:].encode() in stored
     assert rolled["owner_token"].encode() not in stored
     assert key.encode() not in stored
