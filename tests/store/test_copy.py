@@ -97,6 +97,19 @@ def test_a_target_that_will_not_do(tmp_path, target, complaint):
     assert (tmp_path / "keys.json").read_text() == "{}" * 100
 
 
+def test_a_copy_names_a_source_that_is_implied_and_a_target_that_is_full(tmp_path):
+    sqlite_at(tmp_path / "rollseal.sqlite3").commit([[Change("roll:0", {"": b"1"}, keep_for=HOUR)]])
+    with RedisServer(tmp_path / "redis") as redis:
+        command, settings = ("store", "copy", "--to", redis.url), {"redis_url": redis.url}
+        rollseal(*command, data_dir=tmp_path, **settings)
+        redis.client.config_set("maxmemory", 1)
+        said = rollseal(*command, expect=2, data_dir=tmp_path, **settings)
+
+    assert f"Copying from {tmp_path}/rollseal.sqlite3" in said
+    assert "holds nothing new" in said
+    assert "out or full. Mend that, and run it again" in said
+
+
 def test_a_missing_store_is_not_taken_for_an_empty_one(tmp_path):
     assert "no store at" in rollseal("store", "status", expect=2, data_dir=tmp_path)
 

@@ -1,10 +1,12 @@
 """`rollseal store prune` goes by true ages, and cures a full store."""
 
 import time
+from argparse import ArgumentTypeError
 from contextlib import closing
 
 import pytest
 
+from rollseal.cli.store import days
 from rollseal.ledger.pruning import prune
 from rollseal.store.redis_backend import RedisBackend
 from rollseal.store.redis_url import connection_pool
@@ -55,6 +57,13 @@ def backend_of(own):
     if own.on_redis:
         return RedisBackend(connection_pool(own.redis.url))
     return SqliteBackend(own.folder / "rollseal.sqlite3")
+
+
+def test_days_may_be_typed_with_their_unit_but_with_no_other():
+    assert [days(text) for text in ("30", "30d", " 30 Days", ".5", "0")] == [30, 30, 30, 0.5, 0]
+    for text in ("30m", "-1", "nan", "inf", "1,000", ""):
+        with pytest.raises(ArgumentTypeError, match="not a number of days"):
+            days(text)
 
 
 def test_it_cures_a_full_redis(tmp_path):

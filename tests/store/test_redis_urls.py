@@ -90,8 +90,12 @@ def test_a_user_with_the_first_releases_rights_is_told_what_to_allow(guarded):
         "~rollseal:* +eval +ping +wait +select +get +set +hget +hset +expire +ttl +unlink +info"
     )
     guarded.client.execute_command("ACL", "SETUSER", "old", "on", f">{PASSWORD}", *rights.split())
+    url = f"redis://old:{PASSWORD}@{guarded.address}"
 
-    assert RIGHTS in refusal(f"redis://old:{PASSWORD}@{guarded.address}")
+    assert RIGHTS in refusal(url)
+    assert "denied +time +hdel +pexpire +pttl +rename. " in refusal(url)
+    guarded.client.execute_command("ACL", "SETUSER", "old", "-info", "+time")
+    assert "denied +info +hdel +pexpire +pttl +rename. " in refusal(url)
 
 
 def test_a_unix_socket_works(tmp_path_factory):

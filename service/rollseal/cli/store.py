@@ -1,6 +1,7 @@
 """`rollseal store`: copy, prune and status."""
 
 import argparse
+import re
 import shutil
 import sqlite3
 import sys
@@ -14,14 +15,14 @@ from tqdm import tqdm
 
 from rollseal.cli.output import print_json, print_table
 from rollseal.config import Settings, read_settings
-from rollseal.errors import SettingsError
+from rollseal.errors import SettingsError, StoreUnavailableError
 from rollseal.ledger.pruning import prune
-from rollseal.store.copying import copy_store
+from rollseal.store.copying import Copied, copy_store
 from rollseal.store.interface import LASTING_KINDS, Backend, kind_of
 from rollseal.store.redis_backend import RedisBackend, risks_of
 from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_backend import SqliteBackend
-from rollseal.store.sqlite_copies import note_copy_begun, note_copy_done
+from rollseal.store.sqlite_copies import holds_uncopied_rolls, note_copy_begun, note_copy_done
 from rollseal.store.sqlite_file import create_database
 
 _DAY_SECONDS = 24 * 60 * 60
@@ -53,9 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def days(text: str) -> float:
-    if not 0 <= float(text) < float("inf"):
-        raise ValueError(text)
-    return float(text)
+    if not (found := re.fullmatch(r"([0-9]*\.?[0-9]+)\s*(?:d|days?)?", text.strip().lower())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of days, such as 30 or 0.5")
+    return float(found[1])
 
 
 def run(arguments: argparse.Namespace) -> int | None:
@@ -77,9 +78,10 @@ def _copy(arguments: argparse.Namespace, settings: Settings) -> int:
     ):
         leaving, filled = _file_of(source, beside=target), _file_of(target, beside=source)
         if leaving:
+            if is_configured:
+                _say_what_is_copied(leaving)
             note_copy_begun(leaving)
-        with _progress(source, "Copying") as bar:
-            copied = copy_store(source, target, overwrite=arguments.overwrite, advance=bar.update)
+        copied = _copy_with_progress(source, target, arguments.overwrite)
         if leaving and not note_copy_done(leaving):
             raise SettingsError("The service wrote during the copy. Stop it, and copy again.")
         if filled and copied.is_mirror:  # all that it holds is in Redis too
@@ -95,6 +97,27 @@ def _copy(arguments: argparse.Namespace, settings: Settings) -> int:
             "may be newer. To replace them, add --overwrite."
         )
     return int(bool(_lasting(copied.kept)))
+
+
+def _say_what_is_copied(database: Path) -> None:
+    """The words that moved SQLite to Redis are easily used again to move on from that Redis."""
+    print(f"Copying from {database}, as --to is ROLLSEAL_REDIS_URL.", file=sys.stderr)
+    if not holds_uncopied_rolls(database):
+        print(
+            "That file holds nothing new. To copy from a Redis, set ROLLSEAL_REDIS_URL to that "
+            "Redis, and --to to the next.",
+            file=sys.stderr,
+        )
+
+
+def _copy_with_progress(source: Backend, target: Backend, overwrite: bool) -> Copied:
+    try:
+        with _progress(source, "Copying") as bar:
+            return copy_store(source, target, overwrite=overwrite, advance=bar.update)
+    except StoreUnavailableError:  # its cause has been logged
+        raise SettingsError(
+            "The copy stopped, as a store is out or full. Mend that, and run it again to finish."
+        ) from None
 
 
 def _file_of(backend: Backend, *, beside: Backend) -> Path | None:

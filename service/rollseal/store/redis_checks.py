@@ -17,14 +17,21 @@ RIGHTS = (
 )
 CLUSTER_RIGHTS = "+evalsha +asking +command +cluster|nodes +cluster|slots"
 # What version 0.1.0 did not need. The key never exists.
-_HARMLESS = (
-    "TIME",
-    "HDEL rollseal:none name",
-    "PEXPIRE rollseal:none 1",
-    "PTTL rollseal:none",
-    "RENAME rollseal:none rollseal:none",
-)
-_HARMLESS_ON_A_CLUSTER = ("EVALSHA none 0", "ASKING", "COMMAND INFO ping", "CLUSTER SLOTS")
+_HARMLESS = {
+    "+info": "INFO cluster",
+    "+time": "TIME",
+    "+hdel": "HDEL rollseal:none name",
+    "+pexpire": "PEXPIRE rollseal:none 1",
+    "+pttl": "PTTL rollseal:none",
+    "+rename": "RENAME rollseal:none rollseal:none",
+}
+_HARMLESS_ON_A_CLUSTER = {
+    "+evalsha": "EVALSHA none 0",
+    "+asking": "ASKING",
+    "+command": "COMMAND INFO ping",
+    "+cluster|nodes": "CLUSTER NODES",
+    "+cluster|slots": "CLUSTER SLOTS",
+}
 
 _CAUSES = {
     exceptions.AuthenticationError: "the password is wrong or missing",
@@ -55,25 +62,28 @@ def cause_of(error: Exception) -> str:
 
 def is_cluster(client: redis.Redis) -> bool:
     """Also refuses a user who lacks a right, which a script would find out halfway through."""
-    try:
-        is_clustered = bool(client.info("cluster").get("cluster_enabled"))
-        for command in _HARMLESS + (_HARMLESS_ON_A_CLUSTER if is_clustered else ()):
-            _try_out(client, command)
-    except exceptions.NoPermissionError:
-        raise _refusal(
-            f"its ACL must allow {RIGHTS}, and on a cluster {CLUSTER_RIGHTS} too"
-        ) from None
-    if is_clustered and "path" in client.get_connection_kwargs():
+    _require_rights(client, _HARMLESS, RIGHTS)
+    if not client.info("cluster").get("cluster_enabled"):
+        return False
+    _require_rights(client, _HARMLESS_ON_A_CLUSTER, f"{RIGHTS} {CLUSTER_RIGHTS}")
+    if "path" in client.get_connection_kwargs():
         raise _refusal("a cluster is reached by a host and a port, not by a socket file")
-    return is_clustered
+    return True
 
 
-def _try_out(client: redis.Redis, command: str) -> None:
+def _require_rights(client: redis.Redis, trials: dict[str, str], needed: str) -> None:
+    if lacking := [right for right, command in trials.items() if _is_denied(client, command)]:
+        raise _refusal(
+            f"its Redis user is denied {' '.join(lacking)}. In its ACL, allow all of {needed}"
+        )
+
+
+def _is_denied(client: redis.Redis, command: str) -> bool:
     try:
         client.execute_command(*command.split())
     except redis.ResponseError as error:
-        if isinstance(error, exceptions.NoPermissionError):
-            raise
+        return isinstance(error, exceptions.NoPermissionError)
+    return False
 
 
 def risks_in(info: dict[str, Any], replicas: int) -> Iterator[str]:
