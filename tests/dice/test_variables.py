@@ -58,3 +58,18 @@ def test_the_variables_of_a_macro_are_listed_as_they_are_reached():
         far,
     )
     assert variables_in("@a+?{", {"a": "@a"}) == (Variable("a"),)
+
+
+def test_work_counts_the_reading_of_a_text_that_rolls_little():
+    ones = {"ones": "1+" * 1000}
+    assert parse(f"[[{'1+' * 4000}1]]").work >= 4000
+    assert parse("[[@{ones}@{ones}1]]", None, ones).work >= 2000
+    assert parse("?{Pick|1|@{ones}}+" * 10 + "1", None, {**ones, "Pick": 1}).work >= 10_000
+
+
+@pytest.mark.parametrize(
+    "notation", ["?{Pick|1|@{menu}}+" * 60 + "1", "1 # " + "x" * 9000 + "@{loop&#125;"]
+)
+def test_variables_that_are_read_again_and_again_are_refused(notation):
+    variables = {"Pick": 1, "menu": "|" * 2000, "loop": "@{loop&#125;"}
+    assert "too often" in refusal(notation, "roll20", variables).detail

@@ -168,7 +168,7 @@ class Expression(Struct, frozen=True):
     """A roll that is known to end, and to stay within the limits, whatever the dice show."""
 
     root: Node
-    work: int  # an upper estimate of the nodes, dice and modifier steps in one roll
+    work: int  # an upper estimate of one roll's nodes, dice and steps, or of its reading if more
     # The chat line, with %s for each throw and group as it ends (or once for all the parts),
     # and then for the total.
     template: str

@@ -1,5 +1,7 @@
 """Dice notation, in four dialects, read into one tree. See docs/notation.md."""
 
+from msgspec.structs import replace
+
 from rollseal.dice.notation.dialects import NAMED
 from rollseal.dice.notation.message import read_message
 from rollseal.dice.notation.recent import Recent
@@ -17,6 +19,8 @@ from rollseal.errors import InvalidRequestError, NotationError, TooMuchWorkError
 __all__ = ["DIALECTS", "MAX_LENGTH", "Variable", "parse", "read_dialect", "variables_in"]
 
 DIALECTS: tuple[str, ...] = tuple(NAMED)
+
+_CHARACTERS_A_STEP = 2
 
 _recent = Recent(read_message)
 
@@ -37,10 +41,13 @@ def parse(
         if "@" in notation or "?" in notation or "&" in notation:
             substitution = Substitution(notation, variables or {})
             text = substitution.run()
-        return _recent[text, dialect]
+        expression = _recent[text, dialect]
     except RefusalError as refusal:
         error = substitution.traced(refusal) if substitution else refusal.for_caller(refusal.at)
         raise error from None
+    # A long text takes long to read, however little it rolls.
+    steps = (substitution.characters_read if substitution else len(text)) // _CHARACTERS_A_STEP
+    return expression if steps <= expression.work else replace(expression, work=steps)
 
 
 def read_dialect(spelling: object) -> str:

@@ -17,6 +17,7 @@ Variables: TypeAlias = Mapping[str, int | float | str]
 
 MAX_LENGTH = 10_000
 _MAX_LOOKUPS = 3000  # more than a notation has room to name, so only variables can reach it
+_MAX_CHARACTERS_READ = 100_000  # a long menu can be put in, and dropped, again and again
 _MAX_DEPTH = 30
 _MAX_SHOWN = 200  # of an attribute within a query's name
 
@@ -60,11 +61,10 @@ def variables_in(notation: str, variables: Variables | None = None) -> tuple[Var
 class Substitution:
     """An unknown variable stays as it is: it may be a mention in a comment."""
 
-    __slots__ = ("_answers", "_as_written", "_edits", "_tails", "text", "used", "variables")
-
     def __init__(self, notation: str, variables: Variables) -> None:
         self.text, self.variables = notation, variables
         self.used: dict[str, Variable | None] = {}
+        self.characters_read = len(notation)
         self._answers: dict[str, str] = {}
         self._as_written: dict[str, str] | None = None  # names of queries that hold attributes
         self._edits: list[tuple[int, int, int]] = []  # a start, and the old and the new end
@@ -74,6 +74,7 @@ class Substitution:
         self._put_variables()
         # What is left of a nested query, once it is outside its parent, can then be read.
         while "&" in self.text and self._put_punctuation():
+            self.characters_read += len(self.text)
             self._put_variables()
         return self.text
 
@@ -109,7 +110,9 @@ class Substitution:
         while tails and tails[-1] >= len(text) - start:
             tails.pop()
         tails.append(len(text) - end)
-        if len(tails) > _MAX_DEPTH or len(self._edits) >= _MAX_LOOKUPS:
+        self.characters_read += len(value)
+        is_endless = len(tails) > _MAX_DEPTH or len(self._edits) >= _MAX_LOOKUPS
+        if is_endless or self.characters_read > _MAX_CHARACTERS_READ:
             raise RefusalError(start, "Variables refer to each other too often, or in a circle")
         if len(text) - (end - start) + len(value) > MAX_LENGTH:
             reason = f"With its variables, the notation passes {MAX_LENGTH:,} characters"
