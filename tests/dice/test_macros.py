@@ -73,6 +73,7 @@ def test_one_roll_has_no_parts(message, formula):
         ("@{whisper}&{template:x} {{a=[[d4]]}}", 0, "'whisper' is unknown"),
         ("&{template:x} {{a=[[d4]]\n/r d6", 30, "no }}"),
         ("Hit [[1d20]", 4, "no ]]"),
+        ("1d20>1d20", 6, "drop every die"),
         ("1d20; 2d6 +", 11, "found the end"),
         ("Hit [[1d20]], hurt [[1d6/0]]", 24, "divide by zero"),
     ],
@@ -88,6 +89,10 @@ def test_nothing_in_a_message_is_lost_silently(message, position, cause):
         ("open", ["1d20", "/pr 1d20", "/em [[d4]]", "1d20 attack /w sword", "1d20 # /gmroll"]),
         ("hidden", ["/GMROLL d4", "/gr d4", "/sr d4", "[[/gmr d4]]", "d4; /selfroll d6"]),
         ("hidden", ["/w gm [[d4]]", '/w "Old Tom" hi [[d4]]', "/w gm d4", "/r d4 hit\n/w gm hi"]),
+        ("hidden", ["@Kim /gr [[d4]]", "`/w Kim [[d4]]`", "Hit [[d4]]; /sr [[d6]]", r"\gr [[d4]]"]),
+        ("hidden", ["&{template:x}/w Kim {{a=[[d4]]}}", "d4 Stealth /gmroll", "d4 Hide /w GM"]),
+        ("open", ["Hit [[d4]] /w sword", "Cost [[d4]] gp/gr", "&{template:x} {{a=[[d4]]</br>}}"]),
+        ("blind", ["Trap: /blindroll [[d4]]"]),
         ("blind", ["/blindroll d4", "/w gm [[d4]] and [[/br d6]]", "!rr 2 /br d4"]),
     ],
 )
@@ -101,6 +106,11 @@ def test_parts_are_shown_each_by_itself_and_add_up():
     assert result.total == 7.5
     assert msgspec.to_builtins(result.parts) == ({"total": 4.5, "label": "Hit"}, {"total": 3})
     assert [term.sides for term in result.dice] == [20, 6]
+
+
+def test_arithmetic_that_a_field_leaves_to_its_reader_is_shown():
+    result = rolled("&{template:x} {{Hurt=[[1d4]] x10}} {{Hit=[[d20]] - 2}}", None, 3, 9)
+    assert result.text == "“Hurt” 1d4 [3] “x10” = 3; “Hit” d20 [9] “- 2” = 9"
 
 
 def test_text_around_a_roll_stays_text():

@@ -16,8 +16,23 @@ _NAME = r"""(?:"[^"\n]*"|“[^”\n]*”|\[(?!\[)[^\]\n]*\]|[^\s&\[]+)"""
 WHISPER = re.compile(rf"/(?:(?:w|whisper)\s+{_NAME}|gm(?![a-z]))")
 SPEECH = re.compile(rf"/(?:(?:as|emas)\s+{_NAME}|(?:e|em|emote|me|desc|ooc|o|ic)(?![a-z]))")
 
+# A hiding command that is out of place, as after a mention, still shows what its writer wants.
+_HIDING = "|".join([name for name, secrecy in ROLLS.items() if secrecy != "open"])
+_STRAY = re.compile(
+    rf"(?<![\w<])[/\\](?:(?P<roll>{_HIDING})|whisper|gm)(?![a-z])"
+    r"|[/\\] ?w\s+[\"“']?[gd]m\b"
+    # After a word, "/w" is short for "with".
+    r"|[^\w\s,(\]]\s{0,9}/w\s"
+)
+
 _STRICTNESS: tuple[Secrecy, ...] = ("open", "hidden", "blind")
 
 
 def strictest(*secrecies: Secrecy) -> Secrecy:
     return max(secrecies, key=_STRICTNESS.index)
+
+
+def secrecy_in(text: str, start: int = 0) -> Secrecy:
+    """What any command in this text asks for, wherever it stands."""
+    found = _STRAY.finditer(text, start)
+    return strictest("open", *[ROLLS.get(each["roll"], "hidden") for each in found])

@@ -18,6 +18,7 @@ from rollseal.dice.selection import SPECIAL_FACES
 from rollseal.dice.tree import (
     Caption,
     DieKind,
+    Drop,
     End,
     Explode,
     Group,
@@ -59,7 +60,7 @@ class FormulaReader(ArithmeticReader):
         super().__init__(source, dialect)
         self.captions: list[Caption] = []
         self.advantage: End | None = None  # still to be given to the first d20
-        self.has_modifiers = False
+        self.keeps = False  # some dice and not others
         self.has_rolled_numbers = False
         # Kept until the end, as a dialect that cannot read the rest has no say in the meaning.
         self.fault: UnrollableError | None = None
@@ -114,7 +115,7 @@ class FormulaReader(ArithmeticReader):
     def _text_in_inline_roll(self, opener: int) -> None:
         scanner = self.scanner
         if end := scanner.closer_of(opener):
-            read_the_rest(scanner, self.dialect, self.has_modifiers, end - 2)
+            read_the_rest(scanner, self.dialect, self.keeps, end - 2)
 
     def _operand_after_remarks(self) -> re.Match[str]:
         scanner, mark = self.scanner, len(self.scanner.line)
@@ -238,7 +239,7 @@ class FormulaReader(ArithmeticReader):
             return _BARE
         captions, own = self.captions, len(self.captions)
         suffix = ModifierReader(self.scanner, self.dialect, self).read(count, sides, kind)
-        self.has_modifiers |= bool(suffix.modifiers)
+        self.keeps |= keeps_some(suffix.modifiers)
         self.fault = self.fault or suffix.fault
         if suffix.numbers:
             # They are written after the pool, and rolled before it.
@@ -280,6 +281,10 @@ class FormulaReader(ArithmeticReader):
         del self.captions[len(self.captions) - line[mark:].count(ROW) :]
         line[mark:] = [f"({as_json_number(number)})"]
         return number.numerator if number.denominator == 1 else number
+
+
+def keeps_some(modifiers: tuple[Modifier, ...]) -> bool:
+    return any(isinstance(each, (Keep, Drop, KeepSet)) for each in modifiers)
 
 
 def _as_thrown(

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from rollseal.dice.notation.formula import FormulaReader
+from rollseal.dice.notation.formula import FormulaReader, keeps_some
 from rollseal.dice.notation.scanner import ENDS_A_TERM
 from rollseal.dice.tree import Caption, Node, Throw
 
@@ -20,6 +20,7 @@ class _Term(Struct, frozen=True):
     throw: Throw
     line: list[str]
     caption: Caption
+    keeps: bool
 
 
 _terms: dict[tuple[str, bool, str], _Term] = {}
@@ -36,7 +37,7 @@ class RememberingReader(FormulaReader):
             self.places[id(term.throw)], scanner.at = start, end
             line += term.line
             self.captions.append(term.caption)
-            self.has_modifiers |= bool(term.throw.modifiers)
+            self.keeps |= term.keeps
             self.labels = label = term.caption.label
             if label:
                 self._labels_read.append(label)
@@ -45,5 +46,5 @@ class RememberingReader(FormulaReader):
         if isinstance(node, Throw) and scanner.at == end and not self.fault:
             if len(_terms) >= _MOST_TERMS:
                 _terms.clear()
-            _terms[key] = _Term(node, line[mark:], self.captions[-1])
+            _terms[key] = _Term(node, line[mark:], self.captions[-1], keeps_some(node.modifiers))
         return node

@@ -54,7 +54,7 @@ _CHAT_TOKEN = re.compile(
 )
 _BUTTON_LABEL = re.compile(r"\{([^{}]+)\}")  # Foundry's [[/r 1d20]]{Attack}
 _UNKNOWN_COMMAND = re.compile(r"[/!#][a-z][\w-]{0,30}")
-_TO_THE_GM = re.compile(r"(?<!\S)/w(?:hisper)?\s+gm\b")
+_KEEPS_OR_DROPS = re.compile(r"[0-9)}](?:k|[dp][hl]|adv|dis)")
 _SPACE = re.compile(r"\s*")
 _TITLES = ("name", "title")
 _TRIMMED = " \t\r\n:=,;.!|*-–—"
@@ -75,7 +75,8 @@ class Macro:
         self.source, self.text = source, self.scanner.text[:-1].replace("\r", "\n")
         self.rolls: list[Roll] = []
         self.title: str | None = None
-        self.is_whispered = bool(_TO_THE_GM.search(self.text))
+        self.secrecy = commands.secrecy_in(self.text)
+        self._keeps = bool(_KEEPS_OR_DROPS.search(self.text))
         self._bare: list[int] = []  # where formulas stand with no command before them
         self._plain: list[tuple[int, int]] = []  # lines with no command, and no roll
         self._has_rolls_of_chat = False  # after a command, or inline within text
@@ -92,10 +93,10 @@ class Macro:
             advice = "To roll it, put /r before it or [[ ]] around it."
             raise RefusalError(self._bare[0], reason, advice)
         for start, end in self._plain if self._bare else ():
-            refuse_requests(self.scanner, start, end, has_modifiers=True)
+            refuse_requests(self.scanner, start, end, self._keeps)
         if len(self.rolls) == 1 and self.text[: self.rolls[0].start].strip() == "[[":
             # `[[4d6]] drop lowest` is a roll with a comment, as much as it is a line of chat.
-            refuse_requests(self.scanner, self._past_the_roll, len(self.text), has_modifiers=True)
+            refuse_requests(self.scanner, self._past_the_roll, len(self.text), self._keeps)
 
     def _past_spaces(self, at: int) -> int:
         found = _SPACE.match(self.text, at)
@@ -104,7 +105,8 @@ class Macro:
     def _line(self, at: int) -> int:
         text = self.text
         if whisper := commands.WHISPER.match(text, at):
-            self.is_whispered, at = True, self._past_spaces(whisper.end())
+            self.secrecy = commands.strictest(self.secrecy, "hidden")
+            at = self._past_spaces(whisper.end())
         if command := commands.ROLL.match(text, at) or commands.REPEAT.match(text, at):
             self._has_rolls_of_chat = True
             return self._formulas(at, self._past_spaces(command.end()))
@@ -161,6 +163,8 @@ class Macro:
             if field is None:
                 self._refuse_arithmetic(at, token.start())
                 texts[-1] += words
+            else:
+                self._show_arithmetic(at, token.start(), rolls)
             at = token.end()
             if kind == "roll":
                 at = self._inline_roll(token.start(), field, rolls)
@@ -201,15 +205,23 @@ class Macro:
         if not before.strip() and not self.text.startswith("#", start):
             self._plain.append((start, end))
             if self._after_a_formula:
-                refuse_requests(self.scanner, start, end, has_modifiers=True)
+                refuse_requests(self.scanner, start, end, self._keeps)
         if not self.rolls:
             self.title = self.title or _trimmed(self.source[start:end])
 
+    def _arithmetic_on_a_roll(self, start: int, end: int) -> re.Match[str] | None:
+        follows_a_roll = self.text.endswith("]]", 0, start)
+        return _ACTS_ON_THE_ROLL.match(self.text, start, end) if follows_a_roll else None
+
+    def _show_arithmetic(self, start: int, end: int, rolls: list[Roll]) -> None:
+        """A sheet leaves `{{damage=[[1d4]]x10}}` to its reader, who must then see the x10."""
+        if start == self._past_the_roll and self._arithmetic_on_a_roll(start, end):
+            rolls[-1].comment = " ".join(self.source[start:end].split())[:MAX_LABEL]
+
     def _refuse_arithmetic(self, start: int, end: int) -> None:
         """A tabletop shows `Hit: [[1d8]] + 2` as it stands, but its writer may expect a sum."""
-        follows_a_roll = self.text.endswith("]]", 0, start)
-        found = follows_a_roll and _ACTS_ON_THE_ROLL.match(self.text, start, end)
-        if found := found or _ADDS_DICE.search(self.text, start, end):
+        found = self._arithmetic_on_a_roll(start, end) or _ADDS_DICE.search(self.text, start, end)
+        if found:
             words = self.source[found.start() : found.end()].strip()
             advice = "Only what is within [[ ]] is rolled."
             raise RefusalError(found.start(), f"{words!r} in the text would not be rolled", advice)
@@ -230,7 +242,7 @@ def _label(rolls: list[Roll], texts: list[str]) -> None:
     for roll, words in zip(rolls, trimmed[:-1] if trimmed[0] else trimmed[1:], strict=True):
         roll.label = roll.label or words
     if rolls[-1].label is not trimmed[-1]:
-        rolls[-1].comment = trimmed[-1]
+        rolls[-1].comment = rolls[-1].comment or trimmed[-1]
 
 
 def _trimmed(words: str) -> str | None:

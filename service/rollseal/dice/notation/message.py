@@ -69,8 +69,7 @@ def _read_macro(macro: Macro, dialect: str | None) -> Expression:
         own_label = part.comment or (part.labels if isinstance(part.labels, str) else None)
         parts.append((roll.label or own_label, with_text(part, roll.label, roll.comment)))
     expression = with_text(joined(parts, rolls[-1].start), macro.title)
-    secrecy = strictest(expression.secrecy, "hidden" if macro.is_whispered else "open")
-    return replace(expression, secrecy=secrecy)
+    return replace(expression, secrecy=strictest(expression.secrecy, macro.secrecy))
 
 
 def _read_part(macro: Macro, roll: Roll, dialect: str | None) -> Expression:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rollseal.dice.limits import LimitError, Span
-from rollseal.dice.notation.dialects import Dialect
+from rollseal.dice.notation.dialects import ROLL20, Dialect
 from rollseal.dice.notation.order import Written
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError
 from rollseal.dice.notation.scanner import CHAT_SIGNS, ENDS_A_TERM, NUMBER, SPELT_OUT, Scanner
@@ -88,6 +88,9 @@ class ModifierReader:
             elif isinstance(word, Highlight):
                 suffix.criticals += ((word.critical, word.when),)
             else:
+                follows_a_test = written and not written[-1][0]
+                if name == "d" and follows_a_test and self.dialect.name == ROLL20.name:
+                    self._refuse_dice_as_a_target(word, count, at)
                 written.append((name, word))
                 if name == "!":
                     self._refuse_a_comment_mark(at)
@@ -110,6 +113,14 @@ class ModifierReader:
             reason = "After a space, '!' can mean explode or, to some chat bots, start a comment"
             advice = "Write it straight after the dice to explode, or '# ' for a comment."
             raise RefusalError(at, reason, advice, AmbiguousNotationError)
+
+    @staticmethod
+    def _refuse_dice_as_a_target(word: Modifier, count: Node | None, at: int) -> None:
+        """As written, `1d20>1d20` counts against 1, and then drops 20 dice."""
+        match word, count:
+            case Drop((Rank(count=dropped),)), int(thrown) if dropped >= max(thrown, 2):
+                advice = "Put a rolled target in brackets, as in 2d8>(1d4)."
+                raise UnrollableError(at, f"'d{dropped}' here would drop every die", advice)
 
     def _refuse_a_multiplier(self, word: Modifier, at: int, sides: Node, kind: DieKind) -> None:
         """Foundry reads `2d4x10` as dice that explode on 10, and so loses the factor."""

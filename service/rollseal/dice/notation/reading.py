@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from rollseal.dice.limits import LimitCheck
-from rollseal.dice.notation.commands import REPEAT
+from rollseal.dice.notation.commands import REPEAT, secrecy_in, strictest
 from rollseal.dice.notation.dialects import Dialect
 from rollseal.dice.notation.formula import NEEDS_A_D20, FormulaReader
 from rollseal.dice.notation.known_terms import RememberingReader
@@ -55,7 +55,10 @@ def read(source: str, dialect: Dialect) -> Reading:
     if reader.advantage:
         raise RefusalError(advantage_at, NEEDS_A_D20)
     if reader.scanner.at < len(source):
-        read_the_rest(reader.scanner, dialect, reader.has_modifiers, len(source))
+        reader.secrecy = strictest(
+            reader.secrecy, secrecy_in(reader.scanner.text, reader.scanner.at)
+        )
+        read_the_rest(reader.scanner, dialect, reader.keeps, len(source))
     if reader.fault:
         raise reader.fault
     return Reading(reader, root, repeats)

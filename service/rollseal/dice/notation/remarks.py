@@ -58,7 +58,7 @@ def _end_of_inline_roll(text: str, comment: re.Match[str]) -> int | None:
     )
 
 
-def read_the_rest(scanner: Scanner, dialect: Dialect, has_modifiers: bool, end: int) -> None:
+def read_the_rest(scanner: Scanner, dialect: Dialect, keeps: bool, end: int) -> None:
     """Takes the text up to `end` as a comment, unless it looks meant to change the roll."""
     if (at := scanner.next_place()) >= end:
         return
@@ -70,15 +70,15 @@ def read_the_rest(scanner: Scanner, dialect: Dialect, has_modifiers: bool, end: 
         raise scanner.unexpected("a modifier, an operator or the end", _hint(scanner, dialect, at))
     if not dialect.trailing_text:
         raise scanner.unexpected("a modifier, an operator or the end", _AS_A_COMMENT)
-    refuse_requests(scanner, at, end, has_modifiers)
+    refuse_requests(scanner, at, end, keeps)
     scanner.at, scanner.comment = end, scanner.source[at:end].strip()
     scanner.quote(scanner.comment)
 
 
-def refuse_requests(scanner: Scanner, start: int, end: int, has_modifiers: bool) -> None:
+def refuse_requests(scanner: Scanner, start: int, end: int, keeps: bool) -> None:
     words = scanner.text[start:end].rstrip()
     start, end = start + len(words) - len(words.lstrip(" \t\"'“‘«(")), start + len(words)
-    if found := find_request(scanner.source, scanner.text, start, end, has_modifiers):
+    if found := find_request(scanner.source, scanner.text, start, end, keeps):
         words = scanner.source[found.start() : found.end()].strip()
         advice = f"Write it as notation, such as 4d6kh3, 2d20kh1 or 1d8[fire] + 2. {_AS_A_COMMENT}"
         raise RefusalError(found.start(), f"{words!r} in the text would not be rolled", advice)

@@ -14,10 +14,11 @@ def _any(words: str) -> str:
 
 
 _ALWAYS = _any(
-    r"highest lowest (?:higher|lower)(?!\s+levels?\b) discard\w* re-?roll\w* explod\w* implod\w* "
+    r"highest lowest higher lower discard\w* re-?roll\w* explod\w* implod\w* "
     r"twice thrice times successes rounded round(?:ing)?\s+(?:up|down|off) open[-\s]ended "
     r"(?:bonus|penalty|wild|extra)\s+di(?:c?e) per\s+(?:caster\s+)?(?:level|lvl) "
-    r"(?:keep|drop|take)(?:high|low|best|worst|[0-9])\w* roll\s+again separately individually "
+    r"(?:keep|drop|take)_?(?:high|low|best|worst|[0-9])\w* (?:keep|drop)\s+(?:high|low)\w+ "
+    r"(?:more|fewer|less|additional|another)\s+di(?:c?e) roll\s+again separately individually "
     r"twos threes fours fives sixes sevens eights nines tens [0-9]+'?s"
 )
 _SCALES = _any(r"half halve[ds]? doubled? tripled? quadrupled? quartered squared")
@@ -33,8 +34,9 @@ _REMOVES = _any(
 _BEFORE_AN_AMOUNT = _any(
     r"plus minus less add(?:ing)? subtract(?:ing)? sub deduct (?:multipl|divid)\w+ mod modulo "
     r"tak(?:e|ing) pick(?:ing)? choose lose toss throw count(?:ing)? replace treat reduced? "
-    r"increased? top bottom first last above below over under at\s+(?:least|most) cap(?:ped)? "
-    r"difficulty diff target(?:\s+number)? tn threshold success succeeds? hits hit\s+on fails? "
+    r"(?:in|de)creased? negative each\s+of top bottom first last above below over under "
+    r"at\s+(?:least|most) cap(?:ped)? "
+    r"difficulty diff? target(?:\s+number)? tn threshold success succeeds? hits hit\s+on fails? "
     r"failures? botch(?:es)? again bonus penalty modifier"
 )
 _AFTER_AN_AMOUNT = _any(
@@ -49,6 +51,7 @@ _FILLERS = r"(?:[\s-]+{})*+".format(
     )
 )
 _PHRASE_ENDS = r"\s*(?:\Z|[^\w\s'’-]|-(?![a-z]))"
+_SIGNS_ABROAD = _any("mal fois por vezes m[aá]s mais menos moins meno più durch")
 _LINKS = _any("for to and then with please")
 _CONDITIONS = _any("on if when unless vs versus against")
 # Of Rollseal's dialects, and of other rollers: Dice Maiden, Sidekick, DiceParser, Roll20's matches.
@@ -57,7 +60,8 @@ _MODIFIERS = "|".join([*EVERY_WORD, "ie", "ir", "km", "ul", "nr", "mt", "ea", "a
 _SHORT_WORDS = _any(
     "a i y à ac dc hp xp gp sp cp pp ep mp ap ft km kg lb oz hr iq me ps pe pb md ws bs ht dx st "
     "dr gm dm pc of to on in at vs by my it is as if or no up go do we he an so us oh ok "
-    "de la le el du en un al di il zu im um am da na je et es se si"
+    "ki cr oa ko ax ox pt cm yr wk tp vp fp lp wp gg gl ty xd ah aw ow ya yo be am "
+    "pv po pa de la le el du en un al di il zu im um da na je et es se si"
 )
 
 _NOTATION = (
@@ -74,21 +78,43 @@ _ANYWHERE = re.compile(
     rf"|{_SCALES}{_FILLERS}(?={_PHRASE_ENDS}|\s+{_LINKS}|\s+{_AMOUNT}))"
 )
 _OPENING = re.compile(
-    rf"(?:plus|minus|less|add|subtract)\s+(?!to\b)[a-z]+|(?:multiplied|divided)\b|(?:and|by|on)\s+{_AMOUNT}"
+    rf"(?:plus|minus|less|add|subtract)\s+(?!to\b)[a-z]+|(?:multiplied|divided)\b"
+    rf"|(?:and|by|on|{_SIGNS_ABROAD})\s+{_AMOUNT}|up to {_AMOUNT}\Z|[²³¼½¾⅓⅔]"
     r"|(?:(?!vs|[ad]c\b)[a-z]++\s*+){1,2}[<>≤≥]=?\s*[0-9]+"
     rf"|{_REMOVES}{_FILLERS}(?={_PHRASE_ENDS})|(?:[hl]|ie|ir|ul|nr|mt|ea)(?={_PHRASE_ENDS}|\s)"
 )
 _TWO_LETTERS = re.compile(rf"(?!{_SHORT_WORDS})[a-z]{{1,2}}(?=\Z|[\s,;)])")  # in lower case
-_ADVANTAGE = re.compile(r"\b(?:adv|dis|disadv|(?:dis)?advantaged?)\b")
+_ADVANTAGE = re.compile(
+    r"\b(?:(?P<keyword>adv|dis|disadv?)|(?:dis+)?adv[a-z]{2,6}ged?|elven\s+accuracy"
+    r"|(?:d[eé]s)?(?:avantage|ventaja|vantagem)|s?vantaggio|vorteil|nachteil)\b"
+)
+# These hold a word of rolling in another sense. Case counts: Max is a name.
+_HARMLESS = re.compile(
+    r"\b(?:(?i:(?:high|low)e(?:r|st)\s+(?:levels?|ground|decks?|floors?|towers?|planes?|slots?)"
+    r"|explod(?:ing|es?)\s+(?:barrels?|arrows?|traps?|runes?|bolts?|shots?)|twice-(?:born|told)"
+    r"|(?:good|bad|old|hard|casting)\s+times|(?:do|doing|try|trying)\s+(?:my|our|his|her)\s+best"
+    r"|(?:healing|potion|elf|restoration)[\s,(]+(?:greater|high)|to\s+0\s+(?:hp|hit\s+points))"
+    r"|(?:for|vs\.?|against|from|by)\s+(?:Max|Min|Ace)(?!\s+(?i:damage|dmg|roll)))\b"
+)
 
 
-def find_request(
-    source: str, text: str, start: int, end: int, has_modifiers: bool
-) -> re.Match[str] | None:
+def find_request(source: str, text: str, start: int, end: int, keeps: bool) -> re.Match[str] | None:
     """`text` is the folded `source`, whose first word is at `start`."""
+    found = _first_request(source, text, start, end, keeps)
+    if found and (phrases := [*_HARMLESS.finditer(source, start, end)]):
+        letters = list(text)
+        for phrase in phrases:
+            letters[slice(*phrase.span())] = "z" * len(phrase[0])
+        return _first_request(source, "".join(letters), start, end, keeps)
+    return found
+
+
+def _first_request(
+    source: str, text: str, start: int, end: int, keeps: bool
+) -> re.Match[str] | None:
     found = _OPENING.match(text, start, end) or _TWO_LETTERS.match(source, start, end)
     found = found or _ANYWHERE.search(text, start, end)
     if not found and (word := _ADVANTAGE.search(text, start, end)):
         # In `2d20kh1 with advantage`, the word only says what the modifier does.
-        return None if has_modifiers and "vantage" in word[0] else word
+        return None if keeps and not word["keyword"] else word
     return found
