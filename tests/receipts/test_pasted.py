@@ -1,15 +1,28 @@
 import json
 import quopri
+import re
 import textwrap
 import unicodedata
+from itertools import count
 from urllib.parse import quote
 
 import pytest
 
 from rollseal.receipts.claims import HeadClaims, TableLink
-from tests.support.receipts import as_json, character_claims, dice_claims, packed, signed, verify
+from tests.support.receipts import (
+    as_json,
+    character_claims,
+    dice_claims,
+    packed,
+    signed,
+    signed_json,
+    verify,
+)
 
-CONTEXT = {"note": "a  family: 👨\u200d👩 <b> 50%2D", "seen": signed(dice_claims(jti="earlier"))}
+CONTEXT = {
+    "note": 'a  family: 👨\u200d👩 <b> 50%2D, Bo\'s "hit" = 7',
+    "seen": signed(dice_claims(jti="earlier")),
+}
 CLAIMS = character_claims(context=CONTEXT, table=TableLink("t", 1, "Zoë Ann", None))
 RECEIPT, OTHER = signed(CLAIMS), signed(dice_claims())
 
@@ -41,6 +54,11 @@ WAYS = {
         f"für dich: {token} \n".encode()
     ).decode(),
     "quoted soft breaks": lambda token: wrapped(token, "=\r\n> "),
+    "quoted with bars": lambda token: "| " + wrapped(token, "\n| "),
+    "quoted in html": lambda token: "&gt; " + wrapped(token, "<br />\n&gt;&nbsp;"),
+    "in a terminal's box": lambda token: "│ " + wrapped(token, " │\n│ ") + " │",
+    "continued lines": lambda token: wrapped(token, "\\\n"),
+    "unbreakable hyphens": lambda token: token.replace("-", "\u2011"),
     "invisible": lambda token: "\ufeff" + wrapped(token, "\u200b\xad\u2060\u200e"),
     "markdown escapes": lambda token: token.replace("_", "\\_").replace("-", "\\-"),
     "html": lambda token: f"<p>{wrapped(token, '<wbr>')}</p>",
@@ -64,6 +82,13 @@ WAYS = {
 def test_a_receipt_is_found_however_it_was_pasted(way, token):
     verdict = verify(WAYS[way](token))
     assert (verdict.verdict, verdict.receipt) == ("genuine", RECEIPT)
+
+
+@pytest.mark.parametrize("dash", ["\u2013", "\u2014"])
+def test_two_hyphens_that_became_a_dash_are_put_back(dash):
+    receipts = (signed(dice_claims(jti=str(number))) for number in count())
+    receipt = next(each for each in receipts if "--" in each)
+    assert verify(f"Mine{dash}{receipt.replace('--', dash)}{dash}Ana").receipt == receipt
 
 
 @pytest.mark.parametrize(
@@ -92,6 +117,14 @@ JSON_WAYS = {
     "as sent": lambda roll: json.dumps(roll, ensure_ascii=False),
     "fenced": lambda roll: f"Mine {{sic}}:\n```json\n{json.dumps(roll, indent=2)}\n``` :}}",
     "mailed": lambda roll: "> " + "\r\n> ".join(textwrap.wrap(json.dumps(roll))),
+    "a word a line": lambda roll: json.dumps(roll).replace(" ", "\n"),
+    "quoted-printable": lambda roll: quopri.encodestring(
+        json.dumps(roll, indent=2, ensure_ascii=False).encode()
+    ).decode(),
+    "soft breaks": lambda roll: wrapped(json.dumps(roll), "=\r\n"),
+    "curly quotes": lambda roll: re.sub(
+        r'"(.*?)"', r"“\1”", json.dumps(roll, ensure_ascii=False)
+    ).replace("'", "\u2019"),
     "decomposed": lambda roll: unicodedata.normalize("NFD", json.dumps(roll, ensure_ascii=False)),
     "with floats": lambda roll: json.dumps(json.loads(json.dumps(roll), parse_int=float)),
     "in a batch": lambda roll: json.dumps({"rolls": [roll]}),
@@ -100,6 +133,8 @@ JSON_WAYS = {
 EDITS = {
     "score": lambda roll: roll["result"]["attributes"][0].update(score=30),
     "text": lambda roll: roll["result"].update(text="IQ 30"),
+    "added total": lambda roll: roll["result"].update(total=99),
+    "added bonus": lambda roll: roll["result"]["attributes"][0].update(Score=30),
     "player": lambda roll: roll["table"].update(player="Bo"),
     "id": lambda roll: roll.update(id="2"),
     "time": lambda roll: roll.update(created=2),
@@ -123,6 +158,15 @@ def test_a_rolls_whole_json_is_altered_if_its_copy_differs(way):
 )
 def test_odd_json_does_not_get_an_edit_past(more):
     assert verify(f"{json.dumps(answer() | {'attempt': 0})[:-1]}, {more}}}").cause == "altered"
+
+
+def test_a_field_that_a_newer_release_signed_may_be_copied_but_not_changed():
+    claims = as_json(dice_claims())
+    claims["result"]["luck"] = 1
+    roll = {"result": claims["result"], "receipt": signed_json(claims)}
+    assert verify(json.dumps(roll))
+    roll["result"]["luck"] = 2
+    assert verify(json.dumps(roll)).cause == "altered"
 
 
 def test_json_that_was_cut_off_still_gives_its_receipt():

@@ -7,8 +7,9 @@ import msgspec
 
 from rollseal.receipts.causes import UnverifiedError
 from rollseal.receipts.claims import Claims
-from rollseal.receipts.jws import RECEIPTS
-from rollseal.receipts.pasted import find_one, squeezed
+from rollseal.receipts.jws import RECEIPTS, payload_of
+from rollseal.receipts.marks import without_spaces
+from rollseal.receipts.pasted import find_one
 
 _WHAT_WAS_ROLLED = ("result", "request", "seed", "origin", "context", "attempt")
 # Compared only beside a `result`: in a ticket, or in an app's own JSON, these mean other things.
@@ -24,6 +25,10 @@ def require_faithful(copy: dict[str, Any], receipt: str, replayed: Claims) -> No
             or (field == "result" and _matches(copy[field], replayed.result))
         ):
             raise _differs(field)
+    if _has_unknown_fields(copy.get("result"), signed.result) and not _matches(
+        copy["result"], msgspec.json.decode(payload_of(receipt))["result"]
+    ):
+        raise _differs("result")
     if copy.get("packed") is not None and not _holds(copy["packed"], receipt):
         raise _differs("packed receipt")
 
@@ -41,8 +46,20 @@ def _fields_of(claims: Claims, whole: bool) -> dict[str, object]:
     return fields
 
 
+def _has_unknown_fields(copied: object, known: object) -> bool:
+    """A struct ignores these, so they stand only if a newer release signed them."""
+    if isinstance(known, msgspec.Struct) and isinstance(copied, dict):
+        return any(
+            name not in known.__struct_fields__ or _has_unknown_fields(value, getattr(known, name))
+            for name, value in copied.items()
+        )
+    if isinstance(known, tuple) and isinstance(copied, list):
+        return any(map(_has_unknown_fields, copied, known))
+    return False
+
+
 def _matches(copied: object, signed: object) -> bool:
-    """Mail rewraps spaces, editors recompose accents, and some JSON writers turn 6 into 6.0."""
+    """Mail rewraps spaces, editors change accents and apostrophes, and some JSON has 6.0 for 6."""
     try:
         return _meaning(copied, type(signed)) == _meaning(signed, type(signed))
     except (ValueError, RecursionError):
@@ -50,7 +67,8 @@ def _matches(copied: object, signed: object) -> bool:
 
 
 def _meaning(value: object, shape: type) -> object:
-    text = unicodedata.normalize("NFC", squeezed(msgspec.json.encode(value).decode()))
+    text = unicodedata.normalize("NFC", without_spaces(msgspec.json.encode(value).decode()))
+    text = text.replace("\u2018", "'").replace("\u2019", "'")
     return msgspec.json.decode(text, type=shape, strict=False)
 
 

@@ -11,7 +11,7 @@ from rollseal.errors import InvalidRequestError
 from rollseal.receipts import packing
 from rollseal.receipts.causes import UnverifiedError
 from rollseal.receipts.jws import Header, TokenKind, header_of
-from rollseal.receipts.names import BLANK
+from rollseal.receipts.marks import unwrapped, with_straight_quotes, without_marks
 
 # Every header starts with `{"alg`, and a signature has 86 digits. So a token's ends can be told
 # from the words around it even once the line breaks that may lie within it are gone.
@@ -19,12 +19,7 @@ _JWS_START = "eyJhbGci"
 _JWS = re.compile(rf"{_JWS_START}[\w-]{{0,100}}+\.[\w-]++\.[\w-]{{86}}", re.ASCII)
 _PACKED = re.compile(rf"(?=({re.escape(packing.PREFIX)}[\w-]{{86,}}+))", re.ASCII)
 _START = re.compile(rf"{_JWS_START}[\w-]*|{re.escape(packing.PREFIX)}[\w-]{{16}}", re.ASCII)
-
-_MAIL_LINE_MARKS = re.compile(r"=[ \t]*+[\r\n][\s>]*+|[\r\n][\s>]*+")
-_ADDED_MARKS = re.compile(r"\\[nr]|\\(?=[_.-])|[%=](?:20|0[AD])|<w?br/?>|>", re.IGNORECASE)
-_ESCAPED_PUNCTUATION = re.compile(r"[%=](2[DE]|5F)", re.IGNORECASE)
 _MOST_CANDIDATES = 8  # each can take milliseconds to unpack
-_MOST_MARKS = 100_000  # of one sort; the largest receipt, wrapped and escaped, has far fewer
 
 
 class Found(Struct, frozen=True):
@@ -60,23 +55,18 @@ def find_all(pasted: str, kind: TokenKind[Any]) -> list[Found]:
 
 
 def looks_like_a_token(text: str) -> bool:
-    return _START.search(_without_marks(squeezed(text))) is not None
-
-
-def squeezed(text: str) -> str:
-    """Without spaces, invisible characters, and mail's line breaks and quote marks."""
-    return BLANK.sub("", "".join(_MAIL_LINE_MARKS.sub("", text, _MOST_MARKS).split()), _MOST_MARKS)
+    return _START.search(without_marks(unwrapped(text))) is not None
 
 
 def _find(pasted: str, kind: TokenKind[Any], most: int) -> list[Found]:
-    text = squeezed(pasted)
+    text = with_straight_quotes(unwrapped(pasted))
     # In JSON only the token's own field counts, as a roll's context may quote another receipt.
     places = [*_places_in_json(text, kind.noun)] or [(text, {})]
     if sum(place.count(packing.PREFIX) or 1 for place, _ in places) > most:
         raise _several(kind)
     copies: dict[str, list[dict[str, Any]]] = {}
     for place, copy in places:
-        for token in _tokens_in(_without_marks(place), kind):
+        for token in _tokens_in(without_marks(place), kind):
             copies.setdefault(token, []).extend([copy] if copy else [])
     return [Found(token, tuple(each)) for token, each in copies.items()]
 
@@ -115,12 +105,6 @@ def _token_fields(value: dict[str, Any], noun: str) -> list[str]:
         if tokens := [each for each in listed if isinstance(each, str)]:
             return tokens
     return []
-
-
-def _without_marks(text: str) -> str:
-    """Undoes what links, mail, Markdown and HTML do to a long word."""
-    text = _ESCAPED_PUNCTUATION.sub(lambda escape: chr(int(escape[1], 16)), text, _MOST_MARKS)
-    return _ADDED_MARKS.sub("", text, _MOST_MARKS)
 
 
 def _tokens_in(text: str, kind: TokenKind[Any]) -> list[str]:

@@ -71,5 +71,7 @@ class PublicKeys(Struct, frozen=True):
             raise UnverifiedError("altered", "The id of its key was changed.")
         hint = "" if self.seeded.keys else " Seeded rolls need the keys from /v1/keys."
         raise UnverifiedError(
-            "unknown-key", f"It names the key {kid[:40]!r}, which is not in the key set.{hint}"
+            "unknown-key",
+            f"It cannot be checked: its key, {kid[:40]!r}, is not in the key set. "
+            f"Another service may have made it, or the keys may have been rotated.{hint}",
         )
