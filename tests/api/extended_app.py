@@ -1,6 +1,7 @@
 """The app as a Flask developer would extend it. /seen gives what each addition has seen."""
 
 import flask
+import werkzeug
 from flask import abort, request
 from opentelemetry.instrumentation.flask import FlaskInstrumentor
 from opentelemetry.sdk.trace import TracerProvider
@@ -17,10 +18,11 @@ FlaskInstrumentor().instrument_app(app, tracer_provider=tracing, excluded_urls="
 @app.before_request
 def log_in():
     events.append("before")
+    werkzeug.Request(request.environ)  # as WSGI libraries do
     if "X-Peek" in request.headers:
         events.append(request.get_json()["notation"])
     if "X-Stranger" in request.headers:
-        abort(401)
+        abort(int(request.headers["X-Stranger"]), "No such user")
     if "X-Crash" in request.headers:
         raise RuntimeError
 
@@ -28,6 +30,7 @@ def log_in():
 @app.after_request
 def stamp(response):
     events.append("after")
+    response.headers.update({"access-control-allow-origin": "https://own.example"})
     response.set_cookie("visited", "yes")
     if "X-Peek" in request.headers and response.status_code == 201:
         response.set_data(flask.json.dumps({"total": response.json["result"]["total"]}))

@@ -51,7 +51,9 @@ def test_a_hook_can_refuse_a_roll(extended):
         return next(line for line in lines if line.startswith("rollseal_rolls_total"))
 
     before = rolls_counted()
-    extended.post("/v1/rolls", ROLL, 401, headers={"X-Stranger": "yes"})
+    for status, title in ((401, "Unauthorized"), (404, "Not found")):
+        problem = extended.post("/v1/rolls", ROLL, status, headers={"X-Stranger": str(status)})
+        assert (problem["title"], problem["detail"]) == (title, "No such user")
     assert rolls_counted() == before
 
 
@@ -66,6 +68,11 @@ def test_hooks_can_read_the_body_and_rewrite_the_answer(extended):
     assert extended.post("/v1/rolls", ROLL, headers={"X-Peek": "yes"}) == {"total": 3}
     assert extended.get("/seen")["events"] == ["before", "3d1", *ENDING]
     extended.post("/v1/rolls", {"notation": " " * 2_000_000}, 413, headers={"X-Peek": "yes"})
+
+
+def test_a_hooks_own_header_is_not_doubled(extended):
+    headers = extended.send("GET", "/v1/keys", headers={"Origin": "https://own.example"}).headers
+    assert headers["Access-Control-Allow-Origin"] == "https://own.example"
 
 
 def test_external_urls_have_the_host(extended):

@@ -1,1 +1,1 @@
-"""The HTTP edge: routes, request schemas, errors and the OpenAPI document."""
+"""The HTTP API: routes, request schemas, errors and the OpenAPI document."""

@@ -83,5 +83,5 @@ class Application(flask.Flask):
 
 
 def _route_of(environ: WSGIEnvironment) -> str:
-    rule = environ["werkzeug.request"].url_rule
+    rule = flask.request.url_rule
     return f"{environ['REQUEST_METHOD']} {rule.rule}" if rule else "unknown"

@@ -7,7 +7,6 @@ from wsgiref.types import WSGIEnvironment
 Headers = list[tuple[str, str]]
 
 _REQUEST_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-# A route that sets one of these itself, such as the page, keeps its own.
 _DEFAULTS = (
     ("Cache-Control", "no-store"),
     ("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"),
@@ -33,18 +32,18 @@ def request_id_of(environ: WSGIEnvironment) -> str:
 def with_common_headers(
     headers: Headers, environ: WSGIEnvironment, request_id: str, cors_origins: frozenset[str]
 ) -> Headers:
-    own = dict(headers)
-    common = [header for header in _DEFAULTS if header[0] not in own]
-    common.append(("X-Request-Id", request_id))
+    """A route or hook that sets one of them itself keeps its own."""
+    own = {name.lower() for name, _ in headers}
+    common = [*_DEFAULTS, ("X-Request-Id", request_id)]
     if origin := environ.get("HTTP_ORIGIN"):
+        headers = [*headers, ("Vary", "Origin")]
         common += _cors_headers(origin, environ["REQUEST_METHOD"], cors_origins)
-    return headers + common
+    return headers + [header for header in common if header[0].lower() not in own]
 
 
 def _cors_headers(origin: str, method: str, cors_origins: frozenset[str]) -> Headers:
-    headers = [("Vary", "Origin")]
     allowed = "*" if "*" in cors_origins else origin
-    if allowed in cors_origins:
-        headers += [("Access-Control-Allow-Origin", allowed), _EXPOSED]
-        headers += _PREFLIGHT if method == "OPTIONS" else ()
-    return headers
+    if allowed not in cors_origins:
+        return []
+    preflight = _PREFLIGHT if method == "OPTIONS" else ()
+    return [("Access-Control-Allow-Origin", allowed), _EXPOSED, *preflight]

@@ -1,11 +1,9 @@
 """Every error as RFC 9457 problem+json. This is the one place that gives errors a status."""
 
-from http import HTTPStatus
-
 import msgspec
 from flask import Response
 from msgspec import Struct
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from rollseal import errors
 
@@ -61,11 +59,13 @@ def problem_of(error: errors.RollsealError | HTTPException) -> Problem:
         status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
         return _problem(error.code, status, error.detail, error.field, error.position)
     status, detail = error.code or 500, error.description or error.name
-    if status == HTTPStatus.NOT_FOUND:
+    if detail == NotFound.description:
         detail = "There is no such route. /docs lists them."
     if isinstance(error, MethodNotAllowed):
         detail = f"This route takes {_allowed(error)}."
-    return _problem(_HTTP_CODES.get(status, "http-error"), status, detail)
+    if status not in _HTTP_CODES:  # from a hook's `abort`
+        return Problem("urn:rollseal:http-error", error.name, status, detail)
+    return _problem(_HTTP_CODES[status], status, detail)
 
 
 def headers_of(error: errors.RollsealError | HTTPException) -> list[tuple[str, str]]:
