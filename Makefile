@@ -5,7 +5,8 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 PYTEST := $(BIN)/pytest --dist loadgroup --no-loadscope-reorder
 # Many tests wait on a timeout, so this is more than the cores of a small machine.
 WORKERS ?= 4
-QUICK := $(addprefix tests/,dice rules stat_blocks receipts api contract/test_document.py)
+QUICK := $(addprefix tests/,dice rules stat_blocks receipts contract/test_document.py) \
+	$(addprefix tests/api/test_,rolls.py characters.py)
 
 .PHONY: run test quick lint bench openapi pins
 
