@@ -73,3 +73,10 @@ def test_work_counts_the_reading_of_a_text_that_rolls_little():
 def test_variables_that_are_read_again_and_again_are_refused(notation):
     variables = {"Pick": 1, "menu": "|" * 2000, "loop": "@{loop&#125;"}
     assert "too often" in refusal(notation, "roll20", variables).detail
+
+
+@pytest.mark.parametrize(
+    "notation", ["d20-@{a}+3", "d20 - @{a}[wounds] + 3", "d6-@{a}-1", "d6*@{a}+3", "d6+@{a}[STR]"]
+)
+def test_a_blank_term_is_zero_and_leaves_the_next_its_own_sign(notation):
+    assert parse(notation, "roll20", {"a": ""}).root == parse(notation, "roll20", {"a": 0}).root

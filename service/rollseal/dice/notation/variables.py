@@ -35,7 +35,8 @@ _OWN_ATTRIBUTE = re.compile(_ATTRIBUTE)
 ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10});")
 # Outside a query, other entities are there to keep text from being rolled.
 _PUNCTUATION = re.compile(r"&(?:amp;){0,9}(lt|gt|#44|#124|#125|#10|#[xX]0{0,4}[aA]);")
-_NO_OPERAND = re.compile(r"\s*(?:\Z|[)},;\]])")
+_AFTER_A_TERM = re.compile(r"\s*(?:\[[^\[\]]*\]\s*)?(?:\Z|[)},;\]]|(?P<sign>[-+]))")
+_AN_OPERATOR = re.compile(r"[0-9)\]}]\s*[-*/]\Z")
 
 
 class Variable(Struct, frozen=True):
@@ -117,7 +118,7 @@ class Substitution:
         if len(text) - (end - start) + len(value) > MAX_LENGTH:
             reason = f"With its variables, the notation passes {MAX_LENGTH:,} characters"
             raise RefusalError(start, reason, kind=TooMuchWorkError)
-        if not value.strip() and _ends_a_sum(text, start, end):
+        if not value.strip() and _is_a_whole_term(text, start, end):
             value = "0"
         self.text = text[:start] + value + text[end:]
         self._edits.append((start, end, start + len(value)))
@@ -184,9 +185,12 @@ def _label_and_value(choice: str) -> tuple[str, str]:
     return label.strip(), value if comma else label
 
 
-def _ends_a_sum(text: str, start: int, end: int) -> bool:
-    """Where a blank adds nothing, as in `1d20+@{bonus}`."""
-    return bool(_NO_OPERAND.match(text, end)) and text[:start].rstrip().endswith(("+", "-"))
+def _is_a_whole_term(text: str, start: int, end: int) -> bool:
+    """Where a blank is 0: in `1d20+@{bonus}`, and in `1d20-@{wounds}+3`, which takes away no 3."""
+    if not (after := _AFTER_A_TERM.match(text, end)):
+        return False
+    before = text[:start].rstrip()
+    return bool(_AN_OPERATOR.search(before[-20:])) if after["sign"] else before.endswith(("+", "-"))
 
 
 def _unescaped(text: str) -> str:
