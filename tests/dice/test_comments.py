@@ -17,7 +17,9 @@ REQUESTS = """discard lowest|less 1|higher|six times|ie|IE|ek|t7|ie6|difficulty 
 |fire, halved|and 2|bonus die|take 10|best of three|toss the lowest one for strength|str kh3
 |pick whichever is higher|use better roll|6 sets|no duplicates|minus dex|attack 4dF
 |drop_lowest|drop lowset|one more die|decreased by 1|dif 6|mal 10|más 2|½|for each of 3|disad
-|advantge|con ventaja|mit Vorteil|elven accuracy|for Max damage|higher ground, drop lowest"""
+|advantge|con ventaja|mit Vorteil|elven accuracy|for Max damage|higher ground, drop lowest
+|x ten|damage X Level|the lesser|div 2|up by 2|no more than 5|for each stat|count evens
+|drop l|adding dex"""
 
 
 @pytest.mark.parametrize("text", COMMENTS.replace("\n", "").split("|"))
@@ -39,3 +41,18 @@ def test_advantage_is_a_comment_only_on_a_roll_that_keeps_dice(form):
         assert parse(form.format(formula)).root == parse(formula).root
     for formula in ("1d20+5", "1d20ro1+5", "1d20!+5"):
         assert "would not be rolled" in refusal(form.format(formula)).detail
+
+
+@pytest.mark.parametrize(
+    "notation", ["2d6 x STR", "2d6x level", "4d6kh three", "4d6 d one", "2d6 u wish", "2d6 x 🎲"]
+)
+def test_a_word_is_no_modifier_merely_because_one_dialect_has_it(notation):
+    assert refusal(notation).position in (3, 4)
+
+
+@pytest.mark.parametrize(
+    ("notation", "formula"),
+    [("1d8 s damage", "1d8"), ("1d6x fire", "1d6x"), ("2d20 kh two weapon fighting", "2d20kh")],
+)
+def test_a_modifier_with_no_number_can_have_a_comment(notation, formula):
+    assert parse(notation).root == parse(formula).root

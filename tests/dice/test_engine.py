@@ -20,6 +20,8 @@ RDR = "rpg-dice-roller"
         ("?{Level|1,1d6|2,2d6}", None, {"Level": 2}),
         ("?{Level|1,3|2,4}+?{Level}", None, {"Level": "2"}),
         ("4d6 discard lowest", None, {}),
+        ("(2d6) dl fire", None, {}),
+        ("2d6 x level", None, {}),
         ("2d4x10", "foundry", {}),
     ],
 )

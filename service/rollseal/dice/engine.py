@@ -32,6 +32,7 @@ from rollseal.errors import InvalidRequestError
 ENGINE = 2
 
 _QUERY = re.compile(r"\?\{([^{}|]+)(?:\|([^{}]*))?\}")
+_DROP_AFTER_A_BRACKET = re.compile(r"(?i)\)\s+(?:[dp][hl]|[dk])\s")  # `(2d6) dl fire` was a comment
 _MAY_HAVE_A_COMMENT = re.compile(r"[^;]*[\s\]]")
 
 
@@ -61,6 +62,8 @@ def _nets_or_breaks_ties_anew(modifier: Modifier) -> bool:
 
 def _rolls_what_was_a_comment(text: str, dialect: str | None) -> bool:
     """As the second roll of `1d20 attack; 4dF`, or one after a written `\\n`."""
+    if dialect is None and _DROP_AFTER_A_BRACKET.search(text):
+        return True
     if IS_CHAT.match(text):
         return False
     try:

@@ -12,7 +12,8 @@ from rollseal.dice.notation.dialects import ROLL20, Dialect
 from rollseal.dice.notation.order import Written
 from rollseal.dice.notation.refusal import RefusalError, UnrollableError
 from rollseal.dice.notation.scanner import CHAT_SIGNS, ENDS_A_TERM, NUMBER, SPELT_OUT, Scanner
-from rollseal.dice.notation.words import Highlight, Margin, Sort, Word
+from rollseal.dice.notation.vocabulary import AMOUNT, PHRASE_ENDS
+from rollseal.dice.notation.words import COMMON, Highlight, Margin, Sort, Word
 from rollseal.dice.operations import as_json_number
 from rollseal.dice.selection import faces_of
 from rollseal.dice.stream import MAX_SIDES
@@ -43,6 +44,10 @@ _BARE_EQUALS = re.compile(r"=(?=\s*[+,)}]|\s*$)")  # Foundry reads `x=` as `x`
 _BARE_X = re.compile(r"xo?\s*[0-9(\[]")
 _DIGITS = re.compile(r"[0-9]+")
 _WORDS = re.compile(r"\s+(?![a-z]{1,3}[0-9<>=]|k[hl]\b)[^\W\d]")
+_TEXT = re.compile(
+    rf"{_WORDS.pattern}|\s+[^\s\w<>=!+*/%^(){{}},;-]"
+)  # or a label, a quote, an emoji
+_NUMBER_IN_WORDS = re.compile(rf"\s+(?:{AMOUNT}|level|lvl)(?={PHRASE_ENDS})")
 _COUNT = re.compile(r"\s*[0-9(]|\s*\[\[")
 _TARGET = re.compile(r"\s*-?(?:\.?[0-9(]|\[\[)")
 _NOT_ROLLED = "This modifier's number cannot itself be rolled"
@@ -79,6 +84,8 @@ class ModifierReader:
         while found := self._next_word(sides):
             name, at = found
             word = self._complete(name, self.dialect.words[name], at)
+            if self.scanner.at == at + len(name):
+                self._refuse_words_after(name, at)
             if sides is None and not _suits_a_group(word):
                 raise RefusalError(at, "A group can only keep, drop, or count against a target")
             if isinstance(word, Sort):
@@ -92,9 +99,7 @@ class ModifierReader:
                 if name == "d" and follows_a_test and self.dialect.name == ROLL20.name:
                     self._refuse_dice_as_a_target(word, count, at)
                 written.append((name, word))
-                if name == "!":
-                    self._refuse_a_comment_mark(at)
-                elif sides is not None and _BARE_X.match(self.scanner.text, at):
+                if sides is not None and _BARE_X.match(self.scanner.text, at):
                     self._refuse_a_multiplier(word, at, sides, kind)
         return self._in_order(written, count, start)
 
@@ -105,11 +110,18 @@ class ModifierReader:
             self.suffix.fault = UnrollableError(start, error.reason)
         return self.suffix
 
-    def _refuse_a_comment_mark(self, at: int) -> None:
-        """For the `!` of `2d8 ! sword hit`, once it has been read."""
-        scanner = self.scanner
-        is_alone = scanner.text[at - 1].isspace() and scanner.at == at + 1
-        if self.dialect.guessed and is_alone and scanner.sees(_WORDS):
+    def _refuse_words_after(self, name: str, at: int) -> None:
+        """For a modifier with no number: `4d6kh three`, `2d6 x level`, `2d8 ! sword hit`."""
+        scanner, is_a_word = self.scanner, name.isalpha()
+        if is_a_word and scanner.sees(_NUMBER_IN_WORDS):
+            advice = "Write it in digits or as a variable, and * to multiply."
+            raise RefusalError(at, f"The word after {name!r} would not be its number", advice)
+        if not (self.dialect.guessed and scanner.text[at - 1].isspace()):
+            return
+        if is_a_word and name not in COMMON and scanner.sees(_TEXT):
+            reason = f"Before text, {name!r} may be a modifier or a word"
+            raise RefusalError(at, reason, "Write a modifier straight after the dice.")
+        if name == "!" and scanner.sees(_WORDS):
             reason = "After a space, '!' can mean explode or, to some chat bots, start a comment"
             advice = "Write it straight after the dice to explode, or '# ' for a comment."
             raise RefusalError(at, reason, advice, AmbiguousNotationError)

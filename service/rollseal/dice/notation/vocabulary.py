@@ -16,14 +16,17 @@ def _any(words: str) -> str:
 _ALWAYS = _any(
     r"highest lowest higher lower discard\w* re-?roll\w* explod\w* implod\w* "
     r"twice thrice times successes rounded round(?:ing)?\s+(?:up|down|off) open[-\s]ended "
-    r"(?:bonus|penalty|wild|extra)\s+di(?:c?e) per\s+(?:caster\s+)?(?:level|lvl) "
+    r"(?:bonus|penalty|wild|extra)\s+di(?:c?e) (?:per|x)\s+(?:caster\s+)?(?:level|lvl) "
     r"(?:keep|drop|take)_?(?:high|low|best|worst|[0-9])\w* (?:keep|drop)\s+(?:high|low)\w+ "
     r"(?:more|fewer|less|additional|another)\s+di(?:c?e) roll\s+again separately individually "
+    r"floored truncated per\s+die (?:each|every)\s+(?:stat|attribute|ability) (?:keep|drop)\s+[hl] "
+    r"count\s+(?:the\s+)?(?:evens?|odds?|hits) (?:lose|add)\s+a\s+die "
     r"twos threes fours fives sixes sevens eights nines tens [0-9]+'?s"
 )
 _SCALES = _any(r"half halve[ds]? doubled? tripled? quadrupled? quartered squared")
 _UNLESS_DESCRIBING = _any(
     r"high low hi lo best worst better worse (?:small|larg|bigg|great)e(?:r|st) least ones "
+    r"lesser ceil "
     r"max min maximum minimum (?:maxi|mini)mi[sz]ed? maxed average avg median sorted unique "
     r"compound(?:ed|ing) penetrating repeat(?:ed)? aces? acing rote duplicates middle"
 )
@@ -37,12 +40,15 @@ _BEFORE_AN_AMOUNT = _any(
     r"(?:in|de)creased? negative each\s+of top bottom first last above below over under "
     r"at\s+(?:least|most) cap(?:ped)? "
     r"difficulty diff? target(?:\s+number)? tn threshold success succeeds? hits hit\s+on fails? "
+    r"x mult div tgt rep iterate fewer (?:more|less)\s+than knock\s+off (?:split|cut)\s+in "
+    r"(?:raised|lowered|boosted|up|down)\s+by blows?\s+up "
     r"failures? botch(?:es)? again bonus penalty modifier"
 )
 _AFTER_AN_AMOUNT = _any(
-    r"again sets rolls repeats boons? banes? or\s+(?:more|less|above|below|over|under) and\s+up"
+    r"again sets rolls repeats results boons? banes? "
+    r"or\s+(?:more|less|above|below|over|under) and\s+up"
 )
-_AMOUNT = r"(?:[0-9]+|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b(?!-[a-z]))"
+AMOUNT = r"(?:[0-9]+|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b(?!-[a-z]))"
 _RANKS = _any("good bad top bottom first last evens? odds? doubles")
 _FILLERS = r"(?:[\s-]+{})*+".format(
     _any(
@@ -50,7 +56,7 @@ _FILLERS = r"(?:[\s-]+{})*+".format(
         "results? rolls? die dice damage dmg total values? numbers? faces? wins counts possible"
     )
 )
-_PHRASE_ENDS = r"\s*(?:\Z|[^\w\s'’-]|-(?![a-z]))"
+PHRASE_ENDS = r"\s*(?:\Z|[^\w\s'’-]|-(?![a-z]))"
 _SIGNS_ABROAD = _any("mal fois por vezes m[aá]s mais menos moins meno più durch")
 _LINKS = _any("for to and then with please")
 _CONDITIONS = _any("on if when unless vs versus against")
@@ -61,6 +67,7 @@ _SHORT_WORDS = _any(
     "a i y à ac dc hp xp gp sp cp pp ep mp ap ft km kg lb oz hr iq me ps pe pb md ws bs ht dx st "
     "dr gm dm pc of to on in at vs by my it is as if or no up go do we he an so us oh ok "
     "ki cr oa ko ax ox pt cm yr wk tp vp fp lp wp gg gl ty xd ah aw ow ya yo be am "
+    r"[bps]\s+d(?:amage|mg) "
     "pv po pa de la le el du en un al di il zu im um da na je et es se si"
 )
 
@@ -70,18 +77,18 @@ _NOTATION = (
     rf"|\b(?:(?:(?![sfu][0-9])(?:{_MODIFIERS})|t)[<>=]*[0-9]+|kh|kl|ie\Z)\b"
 )
 _ANYWHERE = re.compile(
-    rf"{_NOTATION}|\b(?:{_ALWAYS}|{_AMOUNT}[\s-]+(?:{_AFTER_AN_AMOUNT}|times\b)"
+    rf"{_NOTATION}|\b(?:{_ALWAYS}|{AMOUNT}[\s-]+(?:{_AFTER_AN_AMOUNT}|times\b)"
     rf"|{_REMOVES}{_FILLERS}\s+(?:{_RANKS}|{_ALWAYS}|{_UNLESS_DESCRIBING})"
     rf"|(?:{_REMOVES}|{_BEFORE_AN_AMOUNT}|{_UNLESS_DESCRIBING}){_FILLERS}"
-    rf"(?:\s+(?:by|on|at|than|to)\b{_FILLERS})?[\s:=]+{_AMOUNT}"
-    rf"|{_UNLESS_DESCRIBING}{_FILLERS}(?={_PHRASE_ENDS}|\s+(?:{_LINKS}|{_CONDITIONS}))"
-    rf"|{_SCALES}{_FILLERS}(?={_PHRASE_ENDS}|\s+{_LINKS}|\s+{_AMOUNT}))"
+    rf"(?:\s+(?:by|on|at|than|to)\b{_FILLERS})?[\s:=]+{AMOUNT}"
+    rf"|{_UNLESS_DESCRIBING}{_FILLERS}(?={PHRASE_ENDS}|\s+(?:{_LINKS}|{_CONDITIONS}))"
+    rf"|{_SCALES}{_FILLERS}(?={PHRASE_ENDS}|\s+{_LINKS}|\s+{AMOUNT}))"
 )
 _OPENING = re.compile(
-    rf"(?:plus|minus|less|add|subtract)\s+(?!to\b)[a-z]+|(?:multiplied|divided)\b"
-    rf"|(?:and|by|on|{_SIGNS_ABROAD})\s+{_AMOUNT}|up to {_AMOUNT}\Z|[²³¼½¾⅓⅔]"
+    rf"(?:plus|minus|less|(?:add|subtract)(?:ing)?)\s+(?!to\b)[a-z]+|(?:multiplied|divided)\b"
+    rf"|(?:and|by|on|{_SIGNS_ABROAD})\s+{AMOUNT}|up to {AMOUNT}\Z|[²³¼½¾⅓⅔]"
     r"|(?:(?!vs|[ad]c\b)[a-z]++\s*+){1,2}[<>≤≥]=?\s*[0-9]+"
-    rf"|{_REMOVES}{_FILLERS}(?={_PHRASE_ENDS})|(?:[hl]|ie|ir|ul|nr|mt|ea)(?={_PHRASE_ENDS}|\s)"
+    rf"|{_REMOVES}{_FILLERS}(?={PHRASE_ENDS})|(?:[hl]|ie|ir|ul|nr|mt|ea)(?={PHRASE_ENDS}|\s)"
 )
 _TWO_LETTERS = re.compile(rf"(?!{_SHORT_WORDS})[a-z]{{1,2}}(?=\Z|[\s,;)])")  # in lower case
 _ADVANTAGE = re.compile(
@@ -93,7 +100,7 @@ _HARMLESS = re.compile(
     r"\b(?:(?i:(?:high|low)e(?:r|st)\s+(?:levels?|ground|decks?|floors?|towers?|planes?|slots?)"
     r"|explod(?:ing|es?)\s+(?:barrels?|arrows?|traps?|runes?|bolts?|shots?)|twice-(?:born|told)"
     r"|(?:good|bad|old|hard|casting)\s+times|(?:do|doing|try|trying)\s+(?:my|our|his|her)\s+best"
-    r"|(?:healing|potion|elf|restoration)[\s,(]+(?:greater|high)|to\s+0\s+(?:hp|hit\s+points))"
+    r"|(?:healing|potion|elf|restoration)[\s,(]+(?:greater|lesser|high)|to\s+0\s+(?:hp|hit\s+points))"
     r"|(?:for|vs\.?|against|from|by)\s+(?:Max|Min|Ace)(?!\s+(?i:damage|dmg|roll)))\b"
 )
 
