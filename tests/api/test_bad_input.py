@@ -61,7 +61,7 @@ def test_json_as_windows_saves_it_is_read(api):
         ({"sead": 1}, "sead", "Did you mean seed?"),
         ({"notation": None}, "notation", "4d6kh3"),
         ({"notation": 20}, "notation", "string"),
-        ({"notation": "1d6+" * 300}, "notation", "1,000"),
+        ({"notation": "1d6+" * 3000}, "notation", "10,000"),
         ({"notation": "10001d6"}, "notation", "10,000"),
         ({"notation": "1d6rr<7", "dialect": "foundry"}, "notation", "cannot end"),
         ({"seed": 1.5}, "seed", "whole number"),

@@ -98,3 +98,9 @@ def test_only_a_percentile_chart_prints_100_as_00():
     order = order_character(own(method={"type": "charts", "sides": 200, "charts": [rows]}))
     rolled = order.roll(ScriptedDice(100, 200))
     assert [each.rolls[0].row for each in rolled.attributes] == ["01-100", "101-200"]
+
+
+def test_a_long_notation_is_read_once_however_many_attributes_roll_it():
+    method = {"type": "notation", "notation": "3d6 # " + "a long note " * 80}
+    ruleset = {"name": "wordy", "attributes": [f"A{n}" for n in range(50)], "method": method}
+    assert len(rollseal.character(ruleset).attributes) == 50

@@ -177,3 +177,4 @@ class Expression(Struct, frozen=True):
     labels: "Labels | None" = None  # when the root is a sum of labelled terms
     comment: str | None = None
     parts: "tuple[tuple[str | None, Expression], ...]" = ()  # with labels; the root is their sum
+    reading_work: int = 0  # what reading adds to `work`, and rolling again does not repeat

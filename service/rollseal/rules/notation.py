@@ -15,7 +15,7 @@ class NotationRoller:
     def __init__(self, method: NotationMethod) -> None:
         self.expression = parse(method.notation, method.dialect)
         self.notation = method.notation
-        self.work = self.expression.work
+        self.work = self.expression.work - self.expression.reading_work
 
     def roll(self, source: Dice) -> tuple[int, list[AttributeDie]]:
         result = roller.roll(self.expression, source)

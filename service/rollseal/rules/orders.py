@@ -58,7 +58,7 @@ class CharacterOrder(Struct, frozen=True):
 
     @property
     def work(self) -> int:
-        return self.sheet.work
+        return self.sheet.work + self.sheet.reading_work
 
     def roll(self, dice: Dice) -> CharacterResult:
         return self.sheet.roll(dice)

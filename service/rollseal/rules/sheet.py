@@ -45,6 +45,9 @@ class Sheet:
                     self.rollers[name] = PoolRoller(usual.method, dice) if dice else None
                     self.is_human = False
         self.work = sum(roller.work for roller in self.rollers.values() if roller)
+        self.reading_work = (
+            usual.expression.reading_work if isinstance(usual, NotationRoller) else 0
+        )
         self.low_up_to = {
             name: _highest_low_score(ruleset.compensation, roller)
             for name, roller in self.rollers.items()

@@ -47,7 +47,9 @@ def parse(
         raise error from None
     # A long text takes long to read, however little it rolls.
     steps = (substitution.characters_read if substitution else len(text)) // _CHARACTERS_A_STEP
-    return expression if steps <= expression.work else replace(expression, work=steps)
+    if steps <= expression.work:
+        return expression
+    return replace(expression, work=steps, reading_work=steps - expression.work)
 
 
 def read_dialect(spelling: object) -> str:
