@@ -58,6 +58,7 @@ def test_the_words_of_a_hidden_roll_go_with_no_open_one(page, api):
     roll_character(page, hidden=True, note="The duke")
     page.reload()
     expect(page.get_by_label("Hide this roll")).to_be_checked()
+    roll_dice(page, "1d20+*", note="A trap")
     roll_dice(page, "1d6", hidden=False)
     roll_character(page, hidden=False)
     press(page, "Roll again, hidden: 1d20[ambush]")
@@ -75,6 +76,7 @@ def test_a_players_private_roll_is_for_them_and_the_game_master(visitor, api):
 
     press(thief, "Reveal roll 1")
     expect(entry(other, 1)).to_contain_text("pocket")
+    expect(thief.locator(".latest")).not_to_contain_text("Hidden")
 
 
 def test_a_party_chooses_among_races_and_stands_side_by_side(visitor):
@@ -83,7 +85,10 @@ def test_a_party_chooses_among_races_and_stands_side_by_side(visitor):
     fill_in(form(gm, "New table"), name="Mixed", lock_rules=True, compensation=False)
     press(gm, "Offer a choice of races")
     gm.get_by_label("Name of the race").fill("Human")
+    gm.get_by_label("Its stat block").fill("IQ 3d6 (or so)")
     press(gm, "Make table")
+    expect(gm.get_by_role("dialog").get_by_role("heading", name="Human")).to_be_visible()
+    agree(gm, "Go on without it")
     for name in ("Ana", "Ben"):
         gm.get_by_label("Player’s name").fill(name)
         submit(form(gm, "Add a player"), "Add player")

@@ -32,8 +32,9 @@ def test_on_a_phone_the_box_and_the_total_stay_in_view_through_a_fight(visitor, 
     page.goto("/" if place == "home" else table.link(table.add("Fighter")))
     roll_character(page)
     for notation, total in (("1d1+16", 17), ("12d1", 12)):
-        roll_dice(page, notation)
+        roll_dice(page, notation, dialect="roll20")
         expect(latest(page)).to_have_text(f"Total: {total}")
+    expect(page.get_by_label("Dialect")).to_be_hidden()
     page.evaluate("scrollTo(0, document.body.scrollHeight)")
     page.set_viewport_size(PHONE | {"height": 400})  # the keyboard is up
     press(page, "Roll again: 1d1+16")
@@ -45,6 +46,16 @@ def test_on_a_phone_the_box_and_the_total_stay_in_view_through_a_fight(visitor, 
     expect(reason).to_be_hidden()
     page.locator(".latest").get_by_text("Genuine").click()
     expect(reason).to_be_visible()
+
+
+def test_many_dice_and_long_totals_keep_their_shape_on_a_phone(visitor, api):
+    page, table = visitor(viewport=PHONE), Table(api)
+    table.gm.roll(table=table.id, notation="20d6")
+    table.gm.roll(table=table.id, notation="1d1+1234567")
+    table.seat(page, table.gm)
+
+    assert entry(page, 1).locator(".strip").bounding_box()["height"] < 40
+    assert entry(page, 2).locator(".sum").bounding_box()["height"] < 40
 
 
 def test_a_macros_variables_are_asked_for_and_roll_again_with_it(page):
@@ -207,18 +218,19 @@ def requests_for(page, deed, outcome):
     return len(urls)
 
 
-@pytest.mark.parametrize(("host", "to_verify"), [("127.0.0.1", 0), (HOME_NETWORK_HOST, 1)])
-def test_a_roll_takes_one_request_and_a_character_two(visitor, default_service, host, to_verify):
+@pytest.mark.parametrize("host", ["127.0.0.1", HOME_NETWORK_HOST])
+def test_a_roll_takes_one_request_and_a_character_two(visitor, default_service, host):
     page = visitor(f"http://{host}:{default_service.port}")
     page.goto("/", wait_until="networkidle")
     percentile = page.get_by_text("percentile").first
 
-    assert requests_for(page, lambda: roll_dice(page, "1d20"), verdict(page)) == 1 + to_verify
-    assert requests_for(page, lambda: roll_character(page), percentile) == 2 + to_verify
+    assert requests_for(page, lambda: roll_dice(page, "1d20"), verdict(page)) == 1
+    assert requests_for(page, lambda: roll_character(page), percentile) == 2
 
 
-def test_at_a_table_each_takes_one_more_to_wait_on_the_log_again(page, api):
-    table = Table(api)
+@pytest.mark.parametrize("host", ["127.0.0.1", HOME_NETWORK_HOST])
+def test_at_a_table_each_takes_one_more_to_wait_on_the_log_again(visitor, default_service, host):
+    page, table = visitor(f"http://{host}:{default_service.port}"), Table(default_service.api)
     table.seat(page, table.add("Fighter"))
 
     assert requests_for(page, lambda: roll_dice(page, "1d20"), entry(page, 1)) == 2

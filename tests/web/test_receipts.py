@@ -21,6 +21,7 @@ from tests.web.steps import (
     paste,
     press,
     roll_character,
+    roll_dice,
     verdict,
     with_result,
 )
@@ -197,6 +198,19 @@ def test_over_plain_http_it_says_that_the_browser_could_not_check(visitor, defau
     page.goto(f"/r/{api.roll()['id']}")
 
     expect(page.locator(".seal")).to_contain_text("could not check the signature itself")
+
+
+def test_over_plain_http_only_the_pages_own_roll_is_taken_as_it_came(visitor, default_service, api):
+    page, table = visitor(f"http://{HOME_NETWORK_HOST}:{default_service.port}"), Table(api)
+    table.seat(page, table.gm)
+    seal = page.locator(".latest .seal")
+    roll_dice(page, "1d20")
+    expect(seal).to_contain_text("It came straight from the service and the dice are the seed's.")
+    expect(seal).to_contain_text("could not check the signature itself")
+
+    with page.expect_request("**/v1/receipts/verify"):
+        table.gm.roll(table=table.id)
+    expect(seal).to_contain_text("The signature is valid")
 
 
 def test_a_tables_roll_is_shown_to_members_alone(visitor, api):

@@ -281,10 +281,12 @@ def test_a_sheet_prints_on_one_light_page_with_its_verdict_and_no_controls(visit
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
 
 
-def test_the_link_is_copied(visitor, default_service):
+def test_the_link_and_a_line_for_chat_are_copied(visitor, default_service):
     page = visitor(permissions=["clipboard-read"])
     page.goto("/")
-    roll_dice(page, "1d20")
+    roll_dice(page, "1d1/3", dialect="roll20")
+    press(page, "Copy for chat")
+    assert clipboard(page).startswith("1d1 [1] / 3 = ≈0.33 http")
     press(page, "Copy link")
 
     assert clipboard(page) == f"{default_service.url}/r/{shown_id(page)}"

@@ -123,6 +123,9 @@ def test_only_the_game_master_approves_a_non_humans_compensation(visitor, api):
     expect(button(player, "Take compensation")).to_be_hidden()
 
     expect(gm.locator("#awaiting")).to_have_text("1 awaiting approval")
+    press(gm, "Accept Fighter’s character")
+    expect(gm.get_by_role("dialog")).to_contain_text("without its compensation?")
+    agree(gm, "Cancel")
     press(gm, "Review Fighter’s character")
     entry(gm, 1).get_by_label("goes to").select_option("PS")
     press(gm, "Approve compensation")
@@ -172,7 +175,7 @@ def test_the_game_master_replaces_their_own_link_and_carries_on(page, api):
     table.seat(page, table.gm)
     press(page, "Replace my link")
     agree(page, "Replace link")
-    expect(page.locator("#announcer")).to_contain_text("Your link was replaced.")
+    expect(page.get_by_role("alert")).to_contain_text("Your link was replaced.")
     table.gm.get(f"/v1/tables/{table.id}", 403)
 
     player.roll(table=table.id)

@@ -57,12 +57,25 @@ def test_at_a_table_a_lost_roll_is_in_the_log_and_the_next_is_new(page, api):
     table.seat(page, table.add("Fighter"))
     answers = lose_replies(page, "**/v1/rolls")
     roll_dice(page, "1d20")
-    expect(page.get_by_role("alert")).to_contain_text("it will appear in the log")
     expect(latest(page)).to_have_text(f"Total: {answers[0]['result']['total']}")
+    expect(page.get_by_role("alert")).to_be_hidden()
 
     page.unroute("**/v1/rolls")
     roll_dice(page, "1d20")
     expect(page.locator(".entry")).to_have_count(2)
+
+
+def test_a_player_is_told_to_try_again_only_until_the_log_brings_their_roll(page, api):
+    table, held = Table(api), []
+    page.route("**/rolls?*wait=20*", lambda route: held.append(route))
+    table.seat(page, table.add("Fighter"))
+    lose_replies(page, "**/v1/rolls")
+    roll_dice(page, "1d20")
+    expect(page.get_by_role("alert")).to_contain_text("it will appear in the log")
+
+    held[0].continue_()
+    expect(entry(page, 1)).to_be_visible()
+    expect(page.get_by_role("alert")).to_be_hidden()
 
 
 def test_compensation_is_taken_although_the_answer_to_a_scrap_was_lost(page):
@@ -105,6 +118,7 @@ def test_the_game_master_gets_in_although_the_answer_with_their_new_link_was_los
     page.goto("/verify")
     page.goto(table.link(table.gm))
     expect(page.locator("#connection")).to_have_text("Live")
+    expect(button(page, "Copy the new link")).to_be_visible()
 
 
 def test_on_a_slow_line_nothing_is_sent_or_lost_before_the_script_comes(page):

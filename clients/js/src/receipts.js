@@ -86,9 +86,10 @@ async function signatureHolds(receipt, publicKey) {
 /**
  * The checks that follow the signature's.
  * @param {string} receipt
+ * @param {string} [grounds] Why it is taken for the service's.
  * @returns {Verification}
  */
-export function verifySigned(receipt) {
+export function verifySigned(receipt, grounds = "The signature is valid") {
   const claims = claimsOf(receipt);
   if (!keepsCommitment(claims)) {
     return invalid("does-not-replay", "Its seed is not the one that was committed to.");
@@ -97,7 +98,7 @@ export function verifySigned(receipt) {
   if (follows === false) return invalid("does-not-replay", "Its dice are not those of its seed.");
 
   const checked = follows ? "dice" : "signature";
-  const sound = `The signature is valid${follows ? " and the dice are the seed's" : ""}`;
+  const sound = `${grounds}${follows ? " and the dice are the seed's" : ""}`;
   if (claims.origin !== "caller") {
     return { verdict: "genuine", reason: `${sound}.`, receipt, claims, checked };
   }

@@ -125,15 +125,19 @@ export class Service {
 
   /**
    * Verifies a receipt, packed or not, or its link, with the kept keys. It needs the service only
-   * where this platform cannot check a signature.
-   * @param {string} receipt @returns {Promise<Verification>}
+   * where this platform cannot check a signature, and not for a receipt that `isOwnAnswer`:
+   * asking the service whether it signed what it has just sent us would prove nothing more.
+   * @param {string} receipt @param {{ isOwnAnswer?: boolean }} [source]
+   * @returns {Promise<Verification>}
    */
-  async check(receipt) {
+  async check(receipt, { isOwnAnswer } = {}) {
     const here = await this.#keys.verify(receipt).catch(async (error) => {
       if (!mayPass(error)) throw error;
       return verify(receipt, await this.keys(), { issuer: this.#issuer });
     });
-    return here.verdict === "unchecked" ? this.verify(receipt) : here;
+    if (here.verdict !== "unchecked") return here;
+    if (!isOwnAnswer) return this.verify(receipt);
+    return verifySigned(String(here.receipt), "It came straight from the service");
   }
 
   /**

@@ -77,7 +77,7 @@ async function run(place, work) {
   }
 }
 
-function clearProblem(place) {
+export function clearProblem(place) {
   place.querySelector(".problem")?.remove();
   for (const control of place.querySelectorAll("[aria-invalid]")) {
     control.removeAttribute("aria-invalid");

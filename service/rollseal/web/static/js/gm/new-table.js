@@ -68,10 +68,7 @@ export function offerTable(form, readRules) {
       max_attempts: max_attempts.valueAsNumber || undefined,
       ...(lock_rules.checked && readLocks()),
     });
-    const races = Object.values(table.locks.races ?? {});
-    if (await acceptsReadings([table, ...races].map(({ reading }) => reading))) {
-      return location.assign(seatPath(table.id, table.gm_token));
-    }
+    if (await acceptsReadings(table)) return location.assign(seatPath(table.id, table.gm_token));
     await remove(`/v1/tables/${table.id}`, table.gm_token);
     seats.drop((seat) => seat.table === table.id);
   });

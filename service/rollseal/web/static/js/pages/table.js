@@ -35,7 +35,7 @@ async function sitDown() {
   async function onPage(page) {
     if (page.rewound) return location.reload(); // the store went back to a backup
     log.take(page);
-    rolling.showLatest(page.rolls, !isFirstPage);
+    rolling.take(page, !isFirstPage);
     if (page.changes !== connection.table.changes) await refresh();
     else if (isFirstPage || [...page.rolls, ...page.revealed].some(({ kind }) => kind !== "roll")) {
       await party.show(connection.table);

@@ -1,8 +1,11 @@
 // Requests that store. What an answer gives only once is kept here, also when it comes late.
 
+import { warn } from "../common/actions.js";
 import { get, service } from "../common/api.js";
+import { linkTo, seatPath } from "../common/links.js";
 import { ownerTokens, seats, tickets } from "../common/memory.js";
 import { loadRules } from "../common/rules.js";
+import { copyButton } from "../common/sharing.js";
 import { shorten } from "../common/words.js";
 import { nameOf } from "../roll/names.js";
 import { isOwnReplacement, seatOf } from "../table/seats.js";
@@ -67,6 +70,8 @@ function keep({ path, token, note, answer }) {
   if (isOwnReplacement({ path })) {
     for (const seat of seats.all().filter((each) => each.token === token)) {
       seats.keep({ ...seat, token: answer.token, formerToken: token });
+      const copy = copyButton("Copy the new link", linkTo(seatPath(seat.table, answer.token)));
+      warn("Your link was replaced. Keep a copy of the new one: it is the table’s only key.", copy);
     }
   }
 }

@@ -43,6 +43,8 @@ export class DiceBox {
     const request = { ...diceIn(this.#form), variables: this.#variables.values };
     const hidden = this.#form.elements.namedItem("hidden")?.checked;
     await send(request, button);
+    // Left open, the options would cover most of a phone. Their summary names those that are set.
+    if (isBoxOnTop()) this.#form.querySelector(".more").open = false;
     this.#remember({ ...request, hidden });
   }
 

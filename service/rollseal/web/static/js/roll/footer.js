@@ -7,7 +7,7 @@ import { el } from "../common/dom.js";
 import { linkTo } from "../common/links.js";
 import { characterRequestOf, isOwn } from "../common/rules.js";
 import { copyButton, download, showQrCode } from "../common/sharing.js";
-import { dateAndTime } from "../common/words.js";
+import { amount, dateAndTime } from "../common/words.js";
 import { totalsOf } from "./dice.js";
 import { LONGEST_TITLE } from "./names.js";
 
@@ -51,8 +51,11 @@ export function footer(roll, seat, warnings, isReplayed) {
 function chatLine({ kind, result }, warnings, isReplayed, link) {
   const plain = kind === "roll" ? `Rolled ${totalsOf(result)}` : "A character";
   const prefix = warnings.length ? `(${warnings.map(({ name }) => name).join("; ")}) ` : "";
-  return `${prefix}${isReplayed ? result.text : plain} ${link}`;
+  return `${prefix}${isReplayed ? withShortTotals(result.text) : plain} ${link}`;
 }
+
+const withShortTotals = (text) =>
+  text.replace(/= (-?\d+\.\d+)(?![\de])/g, (_, total) => `= ${amount(Number(total))}`);
 
 const fileName = ({ kind, jti }, ending = "") => `rollseal-${kind}-${jti.slice(-8)}${ending}.json`;
 

@@ -17,12 +17,13 @@ const CANNOT_CHECK = ["unknown-key", "newer-engine"];
 
 /**
  * The service replays a roll, and the browser checks its signature and dice. One that `isFresh`
- * was worked out a moment ago, and needs no replay. Only a roll from the service can be `unchecked`.
+ * has just answered this browser's own request, and needs no replay. Only a roll from the service
+ * can be `unchecked`.
  */
 export async function check({ receipt, isPasted }, { ticket, isFresh } = {}) {
   try {
     const checked = await (isFresh && !ticket
-      ? service.check(receipt)
+      ? service.check(receipt, { isOwnAnswer: true })
       : service.verify(receipt, { ticket }));
     if (CANNOT_CHECK.includes(checked.cause)) return { ...checked, verdict: "unknown" };
     return { ...checked, isReplayed: isFresh || checked.checked === "replay" };

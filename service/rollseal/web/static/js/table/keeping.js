@@ -3,7 +3,7 @@
 import { onClick, onSubmit } from "../common/actions.js";
 import { remove, service } from "../common/api.js";
 import { confirmed } from "../common/dialogs.js";
-import { announce, byId, el, fill } from "../common/dom.js";
+import { byId, el, fill } from "../common/dom.js";
 import { linkTo, seatPath } from "../common/links.js";
 import { seats } from "../common/memory.js";
 import { rulesOf } from "../common/rules.js";
@@ -71,7 +71,6 @@ export async function takeNewerToken(seat, old) {
     seat.token = connectionIfAny(seat).token = token;
     if (!seats.keep(seat)) history.replaceState(null, "", seatPath(seat.table, token));
     showOwnLink(seat);
-    announce("Your link was replaced. Keep a copy of the new one.");
   }
   return token !== old;
 }

@@ -41,6 +41,11 @@ export class Log {
     if (roll.kind !== "roll") bringIntoView(element);
   }
 
+  /** The highest sequence that is shown. */
+  get last() {
+    return byId("entries").firstElementChild?.value ?? this.newest;
+  }
+
   find(isWanted) {
     return [...this.#shown.values()].find(({ roll }) => isWanted(roll))?.roll;
   }

@@ -2,6 +2,7 @@
 
 import { action } from "../common/actions.js";
 import { get, remove, service } from "../common/api.js";
+import { confirmed } from "../common/dialogs.js";
 import { byId, el, fill, tag, unseen } from "../common/dom.js";
 import { count, shorten } from "../common/words.js";
 import { ownMarks, warningsIn } from "../roll/marks.js";
@@ -118,12 +119,20 @@ export class Party {
     );
   }
 
-  async #toggleFinal({ id, parent, final }) {
+  async #toggleFinal(roll) {
+    const { id, parent, final, result } = roll;
+    if (isOpen(roll) && result.compensation && !(await agreesToForgo())) return;
     const { token } = this.#seat;
     const path = `/v1/characters/${parent ?? id}/final`;
     await (final ? remove(path, token) : service.query(path, undefined, { token }));
     await this.#refresh();
   }
+}
+
+/** Beside “awaits approval”, Accept reads as if it gave that approval. */
+function agreesToForgo() {
+  const consequence = "An accepted character cannot take it. To give it, open the character first.";
+  return confirmed("Accept it without its compensation?", consequence, "Accept as rolled");
 }
 
 export function attemptsOf({ attempts, attempts_left: left }) {

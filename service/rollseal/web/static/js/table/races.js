@@ -18,10 +18,12 @@ export function raceFields() {
   };
 }
 
-/** Players will see only the dice, so this is the one chance to notice what was left out. */
-export async function acceptsReadings(readings) {
-  const lacking = readings.filter((reading) => reading?.not_applied.length);
-  if (!lacking.length) return true;
-  const shown = markList(lacking.map(readingMarks));
+/** A new table's locks cannot be changed, so this is the one chance to mend what was left out. */
+export async function acceptsReadings(table) {
+  const races = [["", table], ...Object.entries(table.locks.races ?? {})];
+  const shown = races
+    .filter(([, { reading }]) => reading?.not_applied.length)
+    .map(([name, { reading }]) => [name && el("h3", name), markList(readingMarks(reading))]);
+  if (!shown.length) return true;
   return confirmed("Some of the stat block is not applied", shown, "Go on without it");
 }

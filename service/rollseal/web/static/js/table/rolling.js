@@ -1,7 +1,7 @@
 // The two forms that roll at a table.
 
 import { Problem } from "../../client/rollseal.js";
-import { onSubmit } from "../common/actions.js";
+import { clearProblem, onSubmit } from "../common/actions.js";
 import { bringIntoView, byId, el, fill, partOf } from "../common/dom.js";
 import { keepDraft, setValue } from "../common/drafts.js";
 import { messageOf } from "../common/messages.js";
@@ -16,7 +16,8 @@ import { isGameMaster } from "./seats.js";
 export class Rolling {
   #dice = byId("dice");
   #character = byId("character");
-  #latest = 0; // the sequence of the roll in the dice box
+  #latest = { sequence: 0 }; // the roll in the dice box
+  #lost; // the `form` whose answer was lost, and the test for its roll
   #justRolled = new Set(); // owners whose character may not be in the table's view yet
   #seat;
   #connection;
@@ -54,15 +55,26 @@ export class Rolling {
     fill(byId("locks"), items);
   }
 
+  /** A page of the log. */
+  take({ rolls, revealed }, isNew) {
+    if (this.#lost && rolls.some(this.#lost.isAnswer)) {
+      clearProblem(this.#lost.form);
+      this.#lost = undefined;
+    }
+    return this.#showLatest([...revealed, ...rolls], isNew);
+  }
+
   /** The seat's own last dice, from whichever device. */
-  async showLatest(rolls, isFresh) {
+  async #showLatest(rolls, areNew) {
     const roll = rolls.findLast(
       ({ kind, table }) => kind === "roll" && table.player === this.#seat.name,
     );
-    if (!roll || roll.sequence <= this.#latest) return;
-    this.#latest = roll.sequence;
-    const checked = await check(roll, { isFresh });
-    if (roll.sequence === this.#latest) this.#box.showLatest(roll, checked);
+    const { sequence, hidden } = this.#latest;
+    const isRevealed = roll?.sequence === sequence && hidden && !roll.hidden;
+    if (!(roll?.sequence > sequence || isRevealed)) return;
+    this.#latest = roll;
+    const checked = await check(roll, { isFresh: areNew && this.#connection.madeHere(roll) });
+    if (roll === this.#latest) this.#box.showLatest(roll, checked);
   }
 
   #showRaceField() {
@@ -72,7 +84,7 @@ export class Rolling {
 
   async #rollDice(request) {
     const roll = await this.#send(this.#dice, request, (body) => this.#connection.roll(body));
-    await Promise.all([this.showLatest([roll], true), this.#log.add(roll)]);
+    await Promise.all([this.#showLatest([roll], true), this.#log.add(roll)]);
     if (isBoxOnTop()) bringIntoView(byId("log"));
   }
 
@@ -99,17 +111,41 @@ export class Rolling {
   /** A note goes with one roll: that of a hidden roll must not be signed into the next. */
   async #send(form, request, roll) {
     const { note, for: owner } = form.elements;
-    const hidden = form.elements.namedItem("hidden").checked || undefined;
+    const hide = form.elements.namedItem("hidden");
+    const hidden = hide.checked || undefined;
     const body = { ...request, ...labelsIn(form), hidden, for: unlessBlank(owner) };
+    const isAnswer = this.#answerTo(body);
     const answer = await roll(body).catch((problem) => {
       const wasRefused = problem.status && !problem.isOutage;
       if (!wasRefused) setValue(note, "");
+      else if (hidden) keepWhileHidden(note, hide);
       if (!problem.isOutage) throw problem;
+      // Told to try again, a player would roll twice for a roll that the log has brought.
+      const made = this.#log.find(isAnswer);
+      if (made) return made;
+      this.#lost = { form, isAnswer };
       throw new Problem(`${messageOf(problem)} If the roll was made, it will appear in the log.`);
     });
     setValue(note, "");
     return answer;
   }
+
+  /** Gives the test for a logged roll that answers a request which is about to be sent. */
+  #answerTo({ notation }) {
+    const before = this.#log.last;
+    return (roll) =>
+      roll.sequence > before &&
+      this.#connection.madeHere(roll) &&
+      roll.request.notation?.trim() === notation?.trim();
+  }
+}
+
+/** The note of a hidden roll that was refused waits for the next try, but not for an open roll. */
+function keepWhileHidden(note, hide) {
+  const secret = note.value;
+  hide.onchange = () => {
+    if (!hide.checked && note.value === secret) setValue(note, "");
+  };
 }
 
 /** Leaves the choice as it is, and the list too unless it has changed. */

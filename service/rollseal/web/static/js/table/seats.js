@@ -88,8 +88,8 @@ export function lostSeat(problem, token) {
   if (problem.status !== 403) return problem;
   // It is also the key to the answer of a replacement that is still to be asked for again.
   if (service.unanswered().some((write) => write.token === token && isOwnReplacement(write))) {
-    const detail = "Your link was replaced, but the new one has not arrived. Try again today.";
-    return new Problem(detail, { status: 502 });
+    const lost = "Your link was replaced, but the new one has not arrived.";
+    return new Problem(`${lost} This browser can still get it, within a day.`, { status: 502 });
   }
   const wasKept = seats.all().some((seat) => seat.token === token);
   seats.drop((seat) => seat.token === token);
