@@ -87,6 +87,14 @@ def test_an_error_in_a_tickets_notation_is_shown_at_its_position(page):
     expect(page.get_by_role("alert").locator("mark")).to_have_text("*")
 
 
+def test_the_maker_is_asked_before_text_is_left_out_of_a_tickets_race(page):
+    page.goto("/gm")
+    fill_in(form(page, "New ticket"), stat_block="PS 4d6 (never less than 22)")
+    press(page, "Make ticket")
+
+    expect(page.get_by_role("dialog")).to_contain_text("never less than 22")
+
+
 def test_a_tickets_character_takes_compensation(page, api):
     page.goto(f"/ticket/{issue(api, {'attributes': ALWAYS_LOW})['id']}#nonce=nonce")
     press(page, "Roll this ticket")

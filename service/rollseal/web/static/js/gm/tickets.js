@@ -33,7 +33,7 @@ export function offerTicket(form, readRules) {
     };
     const ticket = await store("/v1/tickets", body, undefined, nonce);
     nonce = newSecret();
-    if (!(await acceptsReadings([ticket.reading])))
+    if (!(await acceptsReadings(ticket)))
       return tickets.drop(({ id }) => id === ticket.id);
     listTickets().querySelector("input").focus();
   });

@@ -18,9 +18,9 @@ export function raceFields() {
   };
 }
 
-/** A new table's locks cannot be changed, so this is the one chance to mend what was left out. */
-export async function acceptsReadings(table) {
-  const races = [["", table], ...Object.entries(table.locks.races ?? {})];
+/** For a new table or ticket. Its dice cannot be changed, so this is the chance to start again. */
+export async function acceptsReadings(made) {
+  const races = [["", made], ...Object.entries(made.locks?.races ?? {})];
   const shown = races
     .filter(([, { reading }]) => reading?.not_applied.length)
     .map(([name, { reading }]) => [name && el("h3", name), markList(readingMarks(reading))]);
