@@ -81,8 +81,8 @@ def _orders(batch: BatchInput) -> list[tuple[RollInput, Order]]:
         work += order.work
         if work > MAX_BATCH_WORK:
             raise TooMuchWorkError(
-                f"A batch may take {MAX_BATCH_WORK:,} dice in all, and this one passes that at "
-                f"requests[{index}]. Split it.",
+                f"A batch may take {MAX_BATCH_WORK:,} dice and steps in all, and this one passes "
+                f"that at requests[{index}]. Split it.",
                 field="requests",
             )
         give_way()
