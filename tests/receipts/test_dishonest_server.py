@@ -213,7 +213,7 @@ def test_a_kept_receipt_shows_a_restored_backup(server):
     server.receipts.pop(), server.lines.pop()
     server.secrets["Ana"] = secret
     assert server.audit(unwanted).broken
-    older = server.audit(unwanted, now=0)
+    older = server.audit(unwanted, now=1)  # exported in the second that it was rolled
     assert (older.intact, older.broken, older.kept) == (False, False, (Kept(2, "later"),))
 
     server.roll(fresh())

@@ -154,7 +154,8 @@ class _Chain:
             return "found"
         if head is None or kept.claims is None or self.length < min(kept.sequence, head.length):
             return "unchecked"
-        return "later" if kept.sequence > head.length and kept.claims.iat > head.iat else "missing"
+        is_later = kept.sequence > head.length and kept.claims.iat >= head.iat  # in whole seconds
+        return "later" if is_later else "missing"
 
     def _add_line(self, text: str) -> None:
         match self.head, read_line(text):
