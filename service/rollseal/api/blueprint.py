@@ -69,7 +69,7 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
                 call.charge(metered)
                 data = read_json(sent) if body_schema else None
                 if isinstance(body_schema, DiceOrCharacter):
-                    ids["wish"] = body_schema.wish(data)
+                    ids["body"] = body_schema.read(data)
                 elif body_schema:
                     ids["body"] = load(body_schema, data)
                 if query_schema:

@@ -134,7 +134,7 @@ class DiceOrCharacter:
             "oneOf": [ref(dice.__name__), ref(character.__name__)],
         }
 
-    def wish(self, data: object, within: str | None = None) -> DiceInput | CharacterInput:
+    def read(self, data: object, within: str | None = None) -> DiceInput | CharacterInput:
         try:
             if isinstance(data, dict) and not self._only_dice.isdisjoint(data):
                 return DiceInput(**load(self._dice, data))
@@ -165,7 +165,7 @@ class _Requests(Read):
             raise ValidationError(f"Expected a list of 1 to {MAX_BATCH:,} requests.")
         requests = []
         for index, data in enumerate(value):
-            requests.append(LOOSE.wish(data, f"requests[{index}]"))
+            requests.append(LOOSE.read(data, f"requests[{index}]"))
             give_way()
         return requests
 
@@ -174,7 +174,7 @@ class _OneRequest(Read):
     json_schema: ClassVar = _SPECIFIED.json_schema
 
     def read(self, value: Any) -> DiceInput | CharacterInput:
-        return _SPECIFIED.wish(value, "request")
+        return _SPECIFIED.read(value, "request")
 
 
 class BatchBody(_Seated):

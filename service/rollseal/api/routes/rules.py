@@ -64,12 +64,12 @@ def get_options(call: Call, body: dict[str, Any]) -> RuleSetGuide:
 @routes.endpoint(
     "POST /v1/odds", body=LOOSE, example={"notation": "4d6kh3"}, reply=Odds | CharacterOdds
 )
-def get_odds(call: Call, wish: DiceInput | CharacterInput) -> Odds | CharacterOdds:
+def get_odds(call: Call, body: DiceInput | CharacterInput) -> Odds | CharacterOdds:
     """Compute exact odds
 
     For a notation, or for each attribute of a character.
     """
     with long_job(call.charge) as pause:
-        if isinstance(wish, DiceInput):
-            return odds_of(wish.order().expression, pause)
-        return character_odds(wish.order(), pause)
+        if isinstance(body, DiceInput):
+            return odds_of(body.order().expression, pause)
+        return character_odds(body.order(), pause)
