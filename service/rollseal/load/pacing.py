@@ -2,9 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import TypeVar
+
+Step = TypeVar("Step")
 
 _TURN_SECONDS = 0.005
 _turn_ends = 0.0
@@ -18,6 +21,14 @@ def give_way() -> None:
     if time.monotonic() > _turn_ends:
         time.sleep(1e-6)  # a sleep of 0 would not look at the sockets
         _turn_ends = time.monotonic() + _TURN_SECONDS
+
+
+def paced(steps: Iterable[Step]) -> Iterator[Step]:
+    """Gives way between them, and so never for a lone one."""
+    for index, step in enumerate(steps):
+        if index:
+            give_way()
+        yield step
 
 
 def queue_up() -> None:

@@ -11,7 +11,7 @@ from rollseal.ledger.rolls.inputs import CompensationInput, TableInput
 from rollseal.ledger.rolls.loose import transact_loose
 from rollseal.ledger.rolls.plans import Plan
 from rollseal.ledger.rolls.records import new_table_roll_id
-from rollseal.ledger.rolls.signing import sign_roll
+from rollseal.ledger.rolls.signing import record_roll
 from rollseal.ledger.tables.intents import advanced
 from rollseal.ledger.tables.rolling import Roller, roller_at, transact_rolls
 from rollseal.ledger.tokens import new_id, tag_of
@@ -39,7 +39,9 @@ def take_compensation(
 
         plan = _plan(parent, asked, roller, transaction.tag)
         claims = _claims(ledger, plan, parent, asked, approved_by)
-        roll, record = sign_roll(ledger, plan, claims, hidden=parent.is_hidden)
+        roll, record = record_roll(
+            ledger, plan, claims, ledger.sign(claims), hidden=parent.is_hidden
+        )
         amended = [parent.record.changed(ledger.keep_for, superseded_by=roll.id)]
         if roller:
             head = roller.seat.head

@@ -7,9 +7,9 @@ from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import Roll
 from rollseal.ledger.rolls.lookup import recall
 from rollseal.ledger.rolls.plans import PlannedRoll
-from rollseal.ledger.rolls.signing import sign_roll
+from rollseal.ledger.rolls.signing import record_roll
 from rollseal.ledger.transactions import Transaction, transact
-from rollseal.load.pacing import give_way
+from rollseal.load.pacing import paced
 from rollseal.store import Change
 
 
@@ -28,12 +28,12 @@ def roll_loose(
     is_new: bool = True,
 ) -> list[Roll]:
     transaction.reserve(sum([each.most_bytes() for each in planned]), is_new=is_new)
-    rolls: list[Roll] = []
-    records = []
-    for each in planned:
-        if rolls:
-            give_way()
-        roll, record = sign_roll(ledger, each.plan, each.roll(ledger.issuer), each.owner_token)
+    # Each step for all rolls in a row is quicker, as its code stays in the processor's cache.
+    claims = [each.roll(ledger.issuer) for each in paced(planned)]
+    receipts = [ledger.sign(each) for each in paced(claims)]
+    rolls, records = [], []
+    for each, its_claims, receipt in zip(paced(planned), claims, receipts, strict=True):
+        roll, record = record_roll(ledger, each.plan, its_claims, receipt, each.owner_token)
         rolls.append(roll)
         records.append(record)
     transaction.write([each.ref() for each in planned], [*records, *amended])

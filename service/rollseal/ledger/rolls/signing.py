@@ -1,4 +1,4 @@
-"""From a roll's claims to its answer and its record."""
+"""From a roll's claims and receipt to its answer and its record."""
 
 from rollseal.ledger.ledger import Ledger
 from rollseal.ledger.rolls.answers import Roll
@@ -10,15 +10,16 @@ from rollseal.receipts.packing import pack
 from rollseal.store import Change
 
 
-def sign_roll(
+def record_roll(
     ledger: Ledger,
     plan: Plan,
     claims: Claims,
+    receipt: str,
     owner_token: str | None = None,
     hidden: bool = False,
     batch: tuple[int, int] | None = None,
 ) -> tuple[Roll, Change]:
-    receipt, link = ledger.sign(claims), claims.table
+    link = claims.table
     stub = pack(_stub(ledger, claims, link, receipt)) if hidden and link else None
     owner_hash = bytes.fromhex(plan.owner_hash) if plan.owner_hash else None
     record = Record(pack(receipt), owner_hash, None, plan.reading, stub, batch)

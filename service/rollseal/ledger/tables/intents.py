@@ -17,7 +17,7 @@ from rollseal.ledger.ledger import Caller, Ledger
 from rollseal.ledger.rolls.answers import DiceRoll, Roll
 from rollseal.ledger.rolls.plans import CharacterPlan, DicePlan, PlannedRoll
 from rollseal.ledger.rolls.records import read_records, record_key
-from rollseal.ledger.rolls.signing import sign_roll
+from rollseal.ledger.rolls.signing import record_roll
 from rollseal.ledger.tables.seats import INTENT, Head, Seat, table_key, take_seat
 from rollseal.ledger.tokens import tag_of
 from rollseal.ledger.transactions import RACE_SECONDS, Transaction, too_busy, transact
@@ -96,7 +96,9 @@ def finish(
             give_way()
             each = each.amended(table=replace(each.plan.table, previous=end.last_hash))  # type: ignore[type-var]
         claims = each.roll(ledger.issuer)
-        roll, record = sign_roll(ledger, each.plan, claims, each.owner_token, intent.hidden, batch)
+        roll, record = record_roll(
+            ledger, each.plan, claims, ledger.sign(claims), each.owner_token, intent.hidden, batch
+        )
         rolls.append(roll)
         records.append(record)
         end = advanced(end, roll)
