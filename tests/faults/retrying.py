@@ -32,6 +32,17 @@ class RetryingLoad:
         wanted = {caller: len(rolls) + count for caller, rolls in self.answered.items()}
         eventually(lambda: all(len(self.answered[each]) >= wanted[each] for each in wanted), 60)
 
+    def roll_until_recovered(self):
+        """Each worker learns of a new primary by itself, so one can still refuse after another."""
+
+        def has_a_clear_second():
+            refusals = self.refusals
+            time.sleep(1)
+            self.roll_more()
+            return self.refusals == refusals
+
+        eventually(has_a_clear_second, 60)
+
     def assert_one_effect_each(self, stored_loose_rolls):
         loose, *at_tables = self.answered.items()
         assert stored_loose_rolls == {roll["id"] for roll in loose[1]}

@@ -46,7 +46,7 @@ def test_a_killed_primary_is_replaced_and_each_retry_has_one_effect(tmp_path):
             load.roll_more()
             cluster.primaries[0].kill()  # the node in the URL, too
             eventually(lambda: load.refusals)
-            load.roll_more()
+            load.roll_until_recovered()
 
         load.assert_one_effect_each(loose_rolls(cluster.nodes[1:]))
         assert "traceback" not in service.log.read_text().lower()

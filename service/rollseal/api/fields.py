@@ -76,7 +76,7 @@ class Seed(Read):
         return read_seed(value)
 
 
-class Dialect(Read):
+class DialectName(Read):
     json_schema: ClassVar = ref("Dialect")
 
     def read(self, value: Any) -> str:

@@ -7,7 +7,7 @@ from marshmallow import Schema, ValidationError, fields, validate
 from rollseal.api.bodies import load
 from rollseal.api.fields import (
     Context,
-    Dialect,
+    DialectName,
     Flag,
     Name,
     Nonce,
@@ -39,7 +39,7 @@ class DiceSpec(Schema):
     """Dice to roll."""
 
     notation = fields.String(**about("Dice notation, such as 4d6kh3+2.", required=True))
-    dialect = Dialect(**about("Without one, only notation that has one meaning is read."))
+    dialect = DialectName(**about("Without one, only notation that has one meaning is read."))
     variables = Variables(**about("Values for names in the notation, such as `@dex`."))
 
 

@@ -18,7 +18,7 @@ from rollseal.receipts.export_lines import (
     read_stub,
 )
 from rollseal.receipts.fairness import Fairness, Tally
-from rollseal.receipts.names import name_key
+from rollseal.receipts.names import name_key, owner_name
 from rollseal.receipts.public_keys import PublicKeys
 from rollseal.receipts.replay import recorded_dice
 
@@ -113,7 +113,7 @@ class _Counts:
     def add(self, entry: Entry) -> None:
         self.hidden += entry.hidden and not entry.doubt
         self.dice_only += not entry.replayed
-        claims, name = entry.claims, entry.owner or entry.player
+        claims, name = entry.claims, owner_name(entry)
         if name and not entry.doubt:
             player = self.players.setdefault(name_key(name), PlayerTally(name))
             player.rolls += 1

@@ -8,7 +8,7 @@ from msgspec import Struct
 from rollseal.errors import InvalidRequestError
 from rollseal.receipts.claims import Claims, Context, RollClaims
 from rollseal.receipts.expected_body import ExpectedBody, has_pairs
-from rollseal.receipts.names import name_key
+from rollseal.receipts.names import name_key, owner_name
 from rollseal.rules.typed_data import shaped
 
 Expectation = Literal[
@@ -48,7 +48,7 @@ class Expected(Struct, frozen=True):
             "table": given.table in (None, link and link.id),
             "ticket": given.ticket in (None, claims.ticket and claims.ticket.id),
             "player": given.player is None
-            or (link and name_key(link.owner or link.player) == name_key(given.player)),
+            or (link and name_key(owner_name(link)) == name_key(given.player)),
             "request": self.body is None or self.body.is_answered_by(claims),
             "context": has_pairs(claims.context, given.context or {}),
             "fair": not given.fair or claims.fair or claims.ticket,

@@ -17,6 +17,7 @@ from rollseal.ledger.tables.rolling import Roller, roller_at, transact_rolls
 from rollseal.ledger.tokens import new_id, tag_of
 from rollseal.ledger.transactions import Transaction
 from rollseal.receipts.claims import Approver, CompensationClaims, Fair
+from rollseal.receipts.names import owner_name
 from rollseal.rules.compensation import compensate, read_choice
 from rollseal.rules.orders import reorder_character
 from rollseal.rules.requests import CompensationRequest
@@ -72,7 +73,7 @@ def _plan(
     if roller and before.table:
         sequence = roller.seat.head.value.length + 1
         roll_id = new_table_roll_id(before.table.id, sequence)
-        link = roller.link(sequence, parent.owner_name, before.table.race)
+        link = roller.link(sequence, owner_name(before.table), before.table.race)
     return Plan(
         id=roll_id,
         created=int(time.time()),

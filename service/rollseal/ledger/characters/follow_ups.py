@@ -14,6 +14,7 @@ from rollseal.ledger.rolls.records import Record, find_record, record_key, table
 from rollseal.ledger.tables.rolling import Roller
 from rollseal.ledger.tokens import matches
 from rollseal.receipts.claims import CharacterClaims, CompensationClaims
+from rollseal.receipts.names import owner_name
 from rollseal.store.snapshot import Snapshot
 
 
@@ -25,11 +26,6 @@ class StoredCharacter(Struct, frozen=True):
     def is_hidden(self) -> bool:
         return self.record.value.packed_stub is not None
 
-    @property
-    def owner_name(self) -> str | None:
-        link = self.claims.table
-        return (link.owner or link.player) if link else None
-
     def require_owner(self, owner_token: str | None, roller: Roller | None) -> None:
         """At a table, the seat does for the token."""
         owner_hash = (self.record.value.owner_hash or b"").hex()
@@ -39,7 +35,7 @@ class StoredCharacter(Struct, frozen=True):
             )
         if owner_token is not None and not matches(owner_token, owner_hash):
             raise ForbiddenError("This is not the character's owner_token.", field="owner_token")
-        if roller and self.owner_name != roller.owner.value.name:
+        if roller and owner_name(self.claims.table) != roller.owner.value.name:
             advice = " Send their id as `for`." if roller.seat.is_game_master else ""
             raise ForbiddenError(f"This character belongs to another member of the table.{advice}")
 

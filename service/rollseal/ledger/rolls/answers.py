@@ -18,7 +18,7 @@ from rollseal.rules.result import CharacterResult, CompensationResult
 from rollseal.stat_blocks import StatBlockReading
 
 
-class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+class SignedRoll(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
     id: str
     origin: Origin
     seed: str
@@ -33,12 +33,8 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
     fair: Fair | None = None
     hidden: bool = False
 
-    def owner_name(self) -> str | None:
-        """Whose roll it is, at a table."""
-        return (self.table.owner or self.table.player) if self.table else None
 
-
-class DiceRoll(Answer, frozen=True, kw_only=True, tag="roll"):
+class DiceRoll(SignedRoll, frozen=True, kw_only=True, tag="roll"):
     """A roll of dice. `created` is in Unix seconds; `sequence` is its number at a table.
 
     `packed` is the receipt in fewer characters, for a link or a QR code.
@@ -48,7 +44,7 @@ class DiceRoll(Answer, frozen=True, kw_only=True, tag="roll"):
     result: RollResult
 
 
-class CharacterRoll(Answer, frozen=True, kw_only=True, tag="character"):
+class CharacterRoll(SignedRoll, frozen=True, kw_only=True, tag="character"):
     """A rolled character. `superseded_by` is the roll that scrapped or compensated it.
 
     `owner_token` comes only in the first answer. Keep it: away from a table, compensation and
@@ -64,7 +60,7 @@ class CharacterRoll(Answer, frozen=True, kw_only=True, tag="character"):
     final: bool = False
 
 
-class CompensationRoll(Answer, frozen=True, kw_only=True, tag="compensation"):
+class CompensationRoll(SignedRoll, frozen=True, kw_only=True, tag="compensation"):
     """The compensation taken by the character `parent`, with the final attributes."""
 
     request: CompensationRequest

@@ -20,6 +20,7 @@ from rollseal.ledger.tables.seats import Seat, table_key
 from rollseal.ledger.tokens import new_id
 from rollseal.receipts.claims import CharacterClaims, Claims, RollClaims
 from rollseal.receipts.jws import RECEIPTS, STUBS
+from rollseal.receipts.names import owner_name
 from rollseal.receipts.packing import as_text, pack, unpack
 from rollseal.stat_blocks import StatBlockReading
 from rollseal.store import Key, Store
@@ -50,7 +51,7 @@ class Record(Struct, frozen=True, array_like=True, omit_defaults=True):
             return None
         signed = unpack(self.packed_stub)
         stub = STUBS.trusted(signed)
-        if seat and seat.member.value.name == (stub.owner or stub.player):
+        if seat and seat.member.value.name == owner_name(stub):
             return None
         return HiddenRoll(stub.sequence, signed, stub.player, stub.owner, stub.fair)
 

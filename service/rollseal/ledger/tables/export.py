@@ -16,6 +16,7 @@ from rollseal.ledger.tables.seats import Seat
 from rollseal.load.pacing import give_way
 from rollseal.receipts.claims import FORMAT, HeadClaims
 from rollseal.receipts.export_lines import ExportLine
+from rollseal.receipts.names import owner_name
 from rollseal.receipts.packing import unpack
 from rollseal.store.snapshot import encode
 
@@ -82,7 +83,7 @@ def _row(roll: ShownRoll) -> dict[str, object]:
     link = roll if isinstance(roll, HiddenRoll) else roll.table
     if link and link.player:
         row["player"] = _as_text_cell(link.player)
-        row["owner"] = _as_text_cell(link.owner or link.player)
+        row["owner"] = _as_text_cell(owner_name(link))
     if isinstance(roll, HiddenRoll):
         return row | {"hidden": "true"}
     return row | {
