@@ -1,6 +1,8 @@
 """Registers the routes, and builds the OpenAPI document from them."""
 
 import inspect
+import json
+from functools import cache
 from typing import Any
 
 import flask_smorest
@@ -12,6 +14,7 @@ from marshmallow import Schema, fields
 
 from rollseal import __version__
 from rollseal.api import problems, routes, schemas
+from rollseal.api.application import JsonResponse
 from rollseal.api.call import IDEMPOTENCY_KEY
 from rollseal.api.fields import Read, ref
 from rollseal.api.routes import BLUEPRINTS
@@ -65,7 +68,6 @@ def add_api(app: Flask) -> Api:
         API_TITLE="Rollseal",
         API_VERSION=__version__,
         OPENAPI_VERSION="3.1.0",
-        OPENAPI_URL_PREFIX="/",
         API_SPEC_OPTIONS=_DOCUMENT,
     )
     # Our schemas are named below. Left to itself, it would also list flask-smorest's unused ones.
@@ -78,6 +80,9 @@ def add_api(app: Flask) -> Api:
     _add_shared_parts(api.spec.components)
     for blueprint in BLUEPRINTS:
         api.register_blueprint(blueprint)
+    # flask-smorest's own route encodes it for every caller, which takes as long as 15 rolls.
+    document = cache(lambda: json.dumps(api.spec.to_dict(), indent=2).encode())
+    app.add_url_rule("/openapi.json", "openapi", lambda: JsonResponse(document(), 200))
     return api
 
 

@@ -29,10 +29,8 @@ class Incoming(SocketUnreader):  # type: ignore[misc]
     def wait_for_request(self) -> bool:
         """False if the caller has closed the connection instead."""
         self._since_pause = 0
-        if self.buf.tell():  # it came right behind the request before it
-            give_way()
-            return True
-        return bool(self.buf.write(self.chunk()))
+        give_way()
+        return bool(self.buf.tell() or self.buf.write(self.chunk()))
 
     def chunk(self, size_hint: int | None = None) -> bytes:
         if self._since_pause >= _BYTES_BETWEEN_PAUSES:
