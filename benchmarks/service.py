@@ -23,12 +23,12 @@ MORE_THAN_A_ROUND = 40_000
 BASELINE = "The plain stack"
 
 
-class PlainStack(Process):
-    def __init__(self, folder, redis_url):
+class PlainGunicorn(Process):
+    def __init__(self, folder, app, env):
         super().__init__(folder)
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = os.environ | {"REDIS_URL": redis_url}
-        self.command = [sys.executable, "-m", "gunicorn", "benchmarks.plain_stack:app"]
+        self.env = env
+        self.command = [sys.executable, "-m", "gunicorn", app, "--no-control-socket"]
         self.command += ["-k", "gevent", "-w", str(WORKERS), "-b", f"127.0.0.1:{self.port}"]
 
     def answers(self):
@@ -65,15 +65,20 @@ def main(options):
         def serve(name, **settings):
             return running.enter_context(Service(folder / name, workers=WORKERS, **settings))
 
+        def on_gunicorn(name, app, env):
+            return running.enter_context(PlainGunicorn(folder / name, app, env))
+
         def measure(loads, fsync):
             redis.client.config_set("appendfsync", fsync)
             return alternate(loads, options.rounds, options.seconds, redis.client.flushall)
 
-        plain = running.enter_context(PlainStack(folder / "plain", redis.url))
+        plain_env = os.environ | {"REDIS_URL": redis.url}
+        plain = on_gunicorn("plain", "benchmarks.plain_stack:app", plain_env)
         ours, on_sqlite = serve("ours", redis_url=redis.url), serve("sqlite")
+        as_wsgi = on_gunicorn("wsgi", "rollseal.wsgi:app", ours.env)
         limited = serve("limited", redis_url=redis.url, rate_limit="1000000/minute")
         by_default = serve("default", redis_url=redis.url, rate_limit="on")
-        for server in (plain, ours, on_sqlite, limited, by_default):
+        for server in (plain, ours, on_sqlite, as_wsgi, limited, by_default):
             run(_from_new_callers(server), 1)  # warms it up
         at_both_fsyncs = {
             BASELINE: repeated(plain, "/v1/rolls", ROLL),
@@ -84,10 +89,11 @@ def main(options):
             "The same, fair": _at_tables(ours, fair=True),
         }
         others = {
-            "Limits on, one caller": repeated(limited, "/v1/rolls", ROLL),
-            "Limits on, every caller new": _from_new_callers(by_default),
+            "A high limit, one caller": repeated(limited, "/v1/rolls", ROLL),
+            "Default limits, every caller new": _from_new_callers(by_default),
             "Verifying": repeated(ours, "/v1/receipts/verify", _packed_receipt(ours)),
             "One roll, SQLite": repeated(on_sqlite, "/v1/rolls", ROLL),
+            "One roll, plain gunicorn": repeated(as_wsgi, "/v1/rolls", ROLL),
         }
         everysec = measure(at_both_fsyncs | others, "everysec")
         always = measure(at_both_fsyncs, "always")

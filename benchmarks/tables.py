@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from benchmarks.connection import Connection, Table
 from benchmarks.report import print_table
@@ -28,9 +28,9 @@ def _seconds(call, *arguments):
 
 
 def _roll(service, table, count):
+    """The seconds that each roll took."""
     with closing(Connection(service, table.token)) as http:
-        for _ in range(count):
-            http.post("/v1/rolls", {**ROLL, "table": table.id})
+        return [_seconds(http.post, "/v1/rolls", {**ROLL, "table": table.id}) for _ in range(count)]
 
 
 def _delivery(service, replica):
@@ -50,10 +50,12 @@ def _delivery(service, replica):
 
 def _contention(service, replica):
     table, homes = Table(service), itertools.cycle((service, replica))
+    waits = []
     with ThreadPoolExecutor(CLIENTS) as pool:
         rolled = pool.map(_roll, homes, [table] * CLIENTS, [ROLLS_A_CLIENT] * CLIENTS)
-        rate = CLIENTS * ROLLS_A_CLIENT / _seconds(list, rolled)
-    yield f"Rolls a second, {CLIENTS} clients", f"{rate:,.0f}"
+        seconds = _seconds(waits.extend, itertools.chain.from_iterable(rolled))
+    yield f"Rolls a second, {CLIENTS} clients", f"{len(waits) / seconds:,.0f}"
+    yield "Their p99, ms", f"{quantiles(waits, n=100)[-1] * 1e3:.0f}"
 
 
 def _long_log(service):
