@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from collections import Counter
@@ -7,6 +8,7 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
+from tests.support.browser import chromium
 from tests.support.redis_cluster import redis_cluster
 from tests.support.servers import RedisServer, Service
 
@@ -37,6 +39,10 @@ def pytest_collection_modifyitems(items):
         items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # spares each later collection the walk over all modules and tests
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI installs every outside program, so a skip there hides a broken set-up."""
@@ -51,6 +57,12 @@ def pytest_terminal_summary(terminalreporter):
     reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", ()))
     for reason, count in reasons.most_common():
         terminalreporter.write_line(f"{reason} ({count} tests)")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

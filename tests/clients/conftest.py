@@ -1,15 +1,13 @@
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.clients.platforms import HOME_NETWORK_HOST, Node, Tab
+from tests.clients.platforms import Node, Tab
 from tests.clients.relay import Relay
-from tests.support.browser import launch_chromium
+from tests.support.browser import HOME_NETWORK_HOST
 from tests.support.tables import GameMaster
 
 ROOT = Path(__file__).parents[2]
-NO_INTERNET = f"MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="session")
@@ -22,12 +20,6 @@ def npm_packages():
         return ROOT / folder / "node_modules"
 
     return installed_in
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright, f"--host-resolver-rules={NO_INTERNET}")
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ from tests.support.programs import require
 
 HERE = Path(__file__).parent
 CLIENT = HERE.parents[1] / "clients" / "js"
-HOME_NETWORK_HOST = "dice.home.test"
 
 everywhere = pytest.mark.parametrize("js", ["node", "chromium", "plain-http"], indirect=True)
 with_web_crypto = pytest.mark.parametrize("js", ["node", "chromium"], indirect=True)

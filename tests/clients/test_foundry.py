@@ -9,8 +9,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.clients.foundry.world import World
-from tests.clients.platforms import HOME_NETWORK_HOST, Tab
+from tests.clients.platforms import Tab
 from tests.clients.relay import Relay, refusal
+from tests.support.browser import HOME_NETWORK_HOST
 from tests.support.servers import eventually
 from tests.support.tables import GameMaster, Member
 

@@ -1,10 +1,16 @@
 """Debian's Chromium, as cheap to run as it can be."""
 
 import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
 
 from tests.support.programs import require
 
+HOME_NETWORK_HOST = "dice.test"
 FLAGS = [
+    # No name resolves but the one that stands for this machine on a home network.
+    f"--host-resolver-rules=MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-gpu",
     # A test's pages do not live long enough to repay compiling their scripts.
     "--js-flags=--no-sparkplug --no-maglev --no-turbofan --single-threaded",
@@ -13,7 +19,9 @@ FLAGS = [
 ]
 
 
-def launch_chromium(playwright, *flags):
+@contextmanager
+def chromium():
     """The headless shell is the same engine, and takes a quarter less time."""
     program = shutil.which("chromium-headless-shell") or require("chromium")
-    return playwright.chromium.launch(executable_path=program, args=[*FLAGS, *flags])
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)

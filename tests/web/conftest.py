@@ -3,22 +3,12 @@
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from tests.support.browser import launch_chromium
-from tests.web.steps import HOME_NETWORK_HOST
+from playwright.sync_api import expect
 
 AXE = Path(__file__).parent / "node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 20_000
-# No name resolves but the one that stands for this machine on a home network.
-NO_INTERNET = f"MAP {HOME_NETWORK_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright, f"--host-resolver-rules={NO_INTERNET}")
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture

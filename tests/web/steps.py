@@ -5,7 +5,6 @@ import json
 
 from playwright.sync_api import expect
 
-HOME_NETWORK_HOST = "dice.test"
 PHONE = {"width": 360, "height": 740}
 
 # Seeds for a Palladium human, and a race whose IQ is low on any roll.

@@ -5,8 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import HOME_NETWORK_HOST
 from tests.web.steps import (
-    HOME_NETWORK_HOST,
     ONE_LOW,
     PHONE,
     Table,

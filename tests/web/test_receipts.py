@@ -9,8 +9,8 @@ import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support.browser import HOME_NETWORK_HOST
 from tests.web.steps import (
-    HOME_NETWORK_HOST,
     ONE_LOW,
     Table,
     clipboard,

@@ -4,10 +4,10 @@ import hashlib
 
 from playwright.sync_api import expect
 
+from tests.support.browser import HOME_NETWORK_HOST
 from tests.support.servers import eventually
 from tests.web.steps import (
     ALWAYS_LOW,
-    HOME_NETWORK_HOST,
     button,
     fill_in,
     form,
