@@ -47,6 +47,22 @@ def test_context_is_compared_as_json(pairs):
 
 
 @pytest.mark.parametrize(
+    ("rolled", "expected", "same"),
+    [
+        (3.0, 3, True),
+        (3, 3.0, True),
+        ([{"kg": -0.0}], [{"kg": 0}], True),
+        (3.5, 3, False),
+        (1.0, True, False),
+        (2**53 - 1, 2**53 - 2, False),
+    ],
+)
+def test_a_number_in_context_is_compared_by_its_value(rolled, expected, same):
+    claims, pairs = dice_claims(context={"load": rolled}), {"load": expected}
+    assert unmet(claims, context=pairs) == ([] if same else ["context"])
+
+
+@pytest.mark.parametrize(
     ("body", "same"),
     [
         ({"notation": "D20 + 5"}, True),

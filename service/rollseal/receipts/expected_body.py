@@ -129,5 +129,13 @@ def _order_of(given: dict[str, Any], is_dice: bool) -> Order:
 
 
 def _as_json(value: object) -> bytes:
-    """In Python, true would equal 1."""
-    return msgspec.json.encode(value, order="sorted")
+    """In Python, true would equal 1. In JSON, 3.0 is 3, and JavaScript cannot even write it."""
+    return msgspec.json.encode(_BY_VALUE.decode(msgspec.json.encode(value)), order="sorted")
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_BY_VALUE = msgspec.json.Decoder(float_hook=_number)
