@@ -21,6 +21,7 @@ from tests.support.receipts import (
 
 CONTEXT = {
     "note": 'a  family: 👨\u200d👩 <b> 50%2D, Bo\'s "hit" = 7',
+    "typed": "two\n\u0303lines",  # in JSON, the accent follows the letter n
     "seen": signed(dice_claims(jti="earlier")),
 }
 CLAIMS = character_claims(context=CONTEXT, table=TableLink("t", 1, "Zoë Ann", None))

@@ -67,7 +67,8 @@ def _matches(copied: object, signed: object) -> bool:
 
 
 def _meaning(value: object, shape: type) -> object:
-    text = unicodedata.normalize("NFC", without_spaces(msgspec.json.encode(value).decode()))
+    # Decomposed, as composing would join an accent to the letter of an escape before it.
+    text = unicodedata.normalize("NFD", without_spaces(msgspec.json.encode(value).decode()))
     text = text.replace("\u2018", "'").replace("\u2019", "'")
     return msgspec.json.decode(text, type=shape, strict=False)
 
