@@ -33,6 +33,12 @@ def test_new_keys_are_private_and_never_overwritten(key_file):
     assert key_file.read_text() == before
 
 
+def test_a_key_file_may_be_saved_as_windows_does(key_file):
+    keyring = read_keyring(key_file)
+    key_file.write_text(key_file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert read_keyring(key_file) == keyring
+
+
 def test_no_action_prints_a_private_key(key_file):
     private = [key["d"] for key in json.loads(key_file.read_text())["keys"]]
     for action in (["list"], ["list", "--json"], ["public"], ["rotate"]):

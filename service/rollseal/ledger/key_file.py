@@ -21,7 +21,7 @@ _RECHECK_SECONDS = 1
 
 def read_keyring(path: Path) -> Keyring:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Keyring)
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Keyring)
     except FileNotFoundError:
         raise SettingsError(
             f"The key file {path} does not exist. Restore it, or run `rollseal keys new`."
