@@ -80,3 +80,29 @@ def test_variables_that_are_read_again_and_again_are_refused(notation):
 )
 def test_a_blank_term_is_zero_and_leaves_the_next_its_own_sign(notation):
     assert parse(notation, "roll20", {"a": ""}).root == parse(notation, "roll20", {"a": 0}).root
+
+
+BLANK_TERMS = """4dF-@{a}+3 d6!-@{a}+3 2d20kh-@{a}+3 d%-@{a}+3 -@{a}+d6 d20+-@{a}+3 d20+(-@{a}+3)
+d20-@{a}[x][y]+3 d6*@{a}*2 d6+@{a}*2 3d6>@{a}-1 d20+(@{a}) d20+[[@{a}]] (@{a})d6 d6+floor(@{a}/2)
+d20-@{a}@{bonus} d20-@{a}[x]?{More|+3} d20-@{a}@{bonus}-@{a}@{bonus} d20+@{a}&{tracker}
+?{Pick|Hurt,d20-@{a}|Well,d20}+3 d20-@{a}?{More|@{bonus}} d20-@{a}[x]@{none}+3"""
+
+
+@pytest.mark.parametrize("notation", [*BLANK_TERMS.split(), "/r d20-@{a}\n/r d6", "d6-@{a} # x"])
+def test_a_blank_term_is_zero_wherever_it_stands(notation):
+    blank, zero = [
+        parse(notation, "roll20", {"a": a, "none": "", "bonus": "+3", "Pick": "Hurt"})
+        for a in ("", 0)
+    ]
+    assert blank.root == zero.root
+
+
+@pytest.mark.parametrize("name", ["Axe (@{a})", "Axe - @{a}", "Axe - @{a} - old", "@{a}Axe"])
+def test_a_blank_within_words_stays_blank(name):
+    message = "&{template:x} {{name=" + name + "}} {{Hit=[[d20]]}}"
+    assert "0" not in parse(message, "roll20", {"a": ""}).template.split("Hit")[0]
+
+
+@pytest.mark.parametrize("text", ["(@{a})", "**@{a}** damage", "*@{a}* damage"])
+def test_a_blank_in_the_markup_after_a_roll_stays_blank(text):
+    assert "0" not in parse(f"Hurt [[d6]] {text}", "roll20", {"a": ""}).template

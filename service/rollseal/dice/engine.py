@@ -77,7 +77,7 @@ def _answers_a_query_anew(written: str, variables: Variables) -> bool:
     """A name with spaces around it, a menu used again, a number as a label, or a blank choice."""
     for name, choices in _QUERY.findall(written):
         if name not in variables:
-            if name.strip() in variables:
+            if name.strip() in variables or choices.isspace():
                 return True
             continue
         given, pairs = variables[name], [each.partition(",") for each in choices.split("|")]

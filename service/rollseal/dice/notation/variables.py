@@ -35,8 +35,13 @@ _OWN_ATTRIBUTE = re.compile(_ATTRIBUTE)
 ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z]{2,10});")
 # Outside a query, other entities are there to keep text from being rolled.
 _PUNCTUATION = re.compile(r"&(?:amp;){0,9}(lt|gt|#44|#124|#125|#10|#[xX]0{0,4}[aA]);")
-_AFTER_A_TERM = re.compile(r"\s*(?:\[[^\[\]]*\]\s*)?(?:\Z|[)},;\]]|(?P<sign>[-+]))")
-_AN_OPERATOR = re.compile(r"[0-9)\]}]\s*[-*/]\Z")
+_AFTER_A_TERM = re.compile(
+    r"(?:[ \t]*\[[^\[\]]*\])*+"
+    r"(?:\s*+(?:(?P<sign>[-+])|(?P<factor>[*/%]\s*(?:[0-9(@?]|\[\[|[dD][0-9%]|[a-z]+\())"
+    r"|(?P<closer>\)|\]\])|(?P<variable>[@?])|[},;\]|&#]|\Z)|[ \t]*+[\r\n])"
+)
+# In `Sword - @{note}` and `Sword (@{note})`, a blank is no term.
+_IN_PROSE = re.compile(r"(?i)\b(?!df|adv|dis)[^\W\d]{3,}(?:\s*[-+*/]|\s+\()\Z|\]\]\s*\(\Z")
 
 
 class Variable(Struct, frozen=True):
@@ -70,6 +75,7 @@ class Substitution:
         self._as_written: dict[str, str] | None = None  # names of queries that hold attributes
         self._edits: list[tuple[int, int, int]] = []  # a start, and the old and the new end
         self._tails: list[int] = []  # for each value being read, how much text follows it
+        self._blanks: dict[int, int] = {}  # where one stood, by the place of the variable after it
 
     def run(self) -> str:
         self._put_variables()
@@ -118,11 +124,20 @@ class Substitution:
         if len(text) - (end - start) + len(value) > MAX_LENGTH:
             reason = f"With its variables, the notation passes {MAX_LENGTH:,} characters"
             raise RefusalError(start, reason, kind=TooMuchWorkError)
-        if not value.strip() and _is_a_whole_term(text, start, end):
-            value = "0"
         self.text = text[:start] + value + text[end:]
         self._edits.append((start, end, start + len(value)))
+        if start in self._blanks or not value.strip():
+            self._settle_blank(self._blanks.pop(start, start), start)
         return start
+
+    def _settle_blank(self, at: int, rest: int) -> None:
+        """Makes it 0 if it is a whole term, which in `1d20-@{a}@{b}` depends on the next value."""
+        after = _AFTER_A_TERM.match(self.text, rest)
+        if after and after["variable"]:
+            self._blanks[after.start("variable")] = at
+        elif after and _is_a_whole_term(self.text[:at].rstrip()[-20:], after):
+            self.text = f"{self.text[:at]}0{self.text[at:]}"
+            self._edits.append((at, at, at + 1))
 
     def _put_variable(self, found: re.Match[str]) -> int:
         name = found["attribute"] or found["path"]
@@ -185,12 +200,15 @@ def _label_and_value(choice: str) -> tuple[str, str]:
     return label.strip(), value if comma else label
 
 
-def _is_a_whole_term(text: str, start: int, end: int) -> bool:
+def _is_a_whole_term(before: str, after: re.Match[str]) -> bool:
     """Where a blank is 0: in `1d20+@{bonus}`, and in `1d20-@{wounds}+3`, which takes away no 3."""
-    if not (after := _AFTER_A_TERM.match(text, end)):
+    if _IN_PROSE.search(before):
         return False
-    before = text[:start].rstrip()
-    return bool(_AN_OPERATOR.search(before[-20:])) if after["sign"] else before.endswith(("+", "-"))
+    if after["sign"]:
+        return before.endswith(("-", "*", "/", "<", ">", "<=", ">="))
+    if after["factor"]:
+        return before.endswith(("+", "-", "*", "/", "(", "[["))
+    return before.endswith(("+", "-", "(", "[[") if after["closer"] else ("+", "-"))
 
 
 def _unescaped(text: str) -> str:
