@@ -10,7 +10,9 @@ COMMENTS = """Stealth|vs AC 15|fire, half on a save|attack 2|Roll for Initiative
 |hit dice|for 3 rounds|two-handed axe|Half-orc rage|half damage on a save|cast at higher level
 |damage plus knockdown|Count Strahd|max hp|Keep watch|bonus action|Add to inventory|🎲|за атаку
 |lower deck|highest tower|higher ground|exploding barrel|for Max|do my best|good times|ki|gg
-|Potion of Healing (Greater)|Elf, High|Dropping to 0 Hit Points|vantage point|adventure"""
+|Potion of Healing (Greater)|Elf, High|Dropping to 0 Hit Points|vantage point|adventure
+|fire, Dex save for half|Reflex DC 17 half|save halves|Acid Flask (Greater)|Invisibility, Greater
+|vs Deep Ones|History (1920s)|for 1 min|v AC|lv 3|Dex + Brawl|range 80/320|merchant quarter"""
 REQUESTS = """discard lowest|less 1|higher|six times|ie|IE|ek|t7|ie6|difficulty 7|tn 8|ignore ones
 |remove the worst|dropping low|drop the bad one|drop-lowest|keephighest|keep|open-ended|aces
 |count sixes|hits on 5|hits >7|on 7+|10 again|8 or more|per level|max damage|half damage|3x
@@ -19,7 +21,14 @@ REQUESTS = """discard lowest|less 1|higher|six times|ie|IE|ek|t7|ie6|difficulty 
 |drop_lowest|drop lowset|one more die|decreased by 1|dif 6|mal 10|más 2|½|for each of 3|disad
 |advantge|con ventaja|mit Vorteil|elven accuracy|for Max damage|higher ground, drop lowest
 |x ten|damage X Level|the lesser|div 2|up by 2|no more than 5|for each stat|count evens
-|drop l|adding dex"""
+|drop l|adding dex|best3|halfed|doubling|dbl damage|tenfold|quarter damage|fire/2|two less
+|keep all but one|limit 4|with a boon|disavantage|for 6 stats|to the power of 2|no repeats|к6
+|sided die|saved, half damage|save for half, drop lowest"""
+IDLE_ON_ONE_DIE = """to lower the bridge|aim high|Stealth, staying low|Higher Mathematics
+|Lower City|to feel better|attack the last one|hit the biggest|hope for the best"""
+ASKED_OF_ONE_DIE = """take the higher|use the better|higher|the best|attack (higher)|best of two
+|best out of 3|whichever is higher|need 15 or higher|no lower than 10|lower it by 2|one lower
+|at least 5|Stealth highest|best possible|prefer higher|aim high, reroll ones"""
 
 
 @pytest.mark.parametrize("text", COMMENTS.replace("\n", "").split("|"))
@@ -33,6 +42,42 @@ def test_a_request_in_words_is_refused_but_can_be_made_a_comment(text):
         assert refusal(f"4d6 {text}", dialect).position >= 4
     assert refusal(f"1 + [[4d6 {text}]]", "roll20").position >= 10
     assert parse(f"4d6 # {text}").root == parse("4d6").root
+
+
+@pytest.mark.parametrize("text", IDLE_ON_ONE_DIE.replace("\n", "").split("|"))
+def test_a_word_of_choosing_is_a_comment_where_one_die_leaves_no_choice(text):
+    assert parse(f"/r 1d20 + 5[dex] {text}").root == parse("1d20+5").root
+    assert "would not be rolled" in refusal(f"2d20+5 {text}").detail
+
+
+@pytest.mark.parametrize("text", ASKED_OF_ONE_DIE.replace("\n", "").split("|"))
+def test_one_die_can_still_be_asked_for_more(text):
+    assert "would not be rolled" in refusal(f"1d20+5 {text}").detail
+
+
+@pytest.mark.parametrize(
+    ("notation", "cause"),
+    [
+        ("6#4d6k3", "separate rolls"),
+        ("/r 3# d20+5", "separate rolls"),
+        (r"2d6\*2", "backslash"),
+        (r"2d6 \* 10 gold", "backslash"),
+        (r"8d6\2", "backslash"),
+        ("2d6d8", "drop every die"),
+        ("1d20 d", "drop every die"),
+        ("1d20 -d 1d6", "drop every die"),
+    ],
+)
+def test_the_habits_of_chat_lose_no_part_of_a_roll(notation, cause):
+    assert cause in refusal(notation).detail
+
+
+@pytest.mark.parametrize(
+    ("notation", "formula"),
+    [("7 # 2d6 at its mean", "7"), (r"1d20+5 \ +5 Initiative", "1d20+5"), ("1d6d1", "1d6dl1")],
+)
+def test_what_only_resembles_those_habits_is_rolled(notation, formula):
+    assert parse(notation).root == parse(formula).root
 
 
 @pytest.mark.parametrize("form", ["{} with advantage", "{}\nwith advantage", "[[{}]] advantage"])

@@ -17,12 +17,15 @@ RDR = "rpg-dice-roller"
         (r"/roll 1d20 \n/roll 2d6", "roll20", {}),
         ("1d20 attack; 4dF", None, {}),
         ("1d20+?{Bonus |2}", None, {"Bonus": 5}),
+        ("1d20-?{Wounds| }+3", None, {}),
         ("?{Level|1,1d6|2,2d6}", None, {"Level": 2}),
         ("?{Level|1,3|2,4}+?{Level}", None, {"Level": "2"}),
         ("4d6 discard lowest", None, {}),
         ("(2d6) dl fire", None, {}),
         ("2d6 x level", None, {}),
         ("2d4x10", "foundry", {}),
+        (r"2d6\*2", None, {}),
+        ("2d6d8", None, {}),
     ],
 )
 def test_a_mended_reading_has_changed(notation, dialect, variables):

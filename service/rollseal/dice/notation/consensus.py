@@ -19,6 +19,8 @@ from rollseal.errors import AmbiguousNotationError, NotationError
 _MAX_WORDING = 300
 # Chat bots read 6x4d6 as six rolls. Tens, as in 10x2d6, are a multiplier.
 _MAY_REPEAT = re.compile(r"(?i)\s*(?:[/!][a-z]+\s*)?(?P<times>[2-9])\s*x\s*[0-9]*d[0-9%f]")
+# They also read 6#4d6 so, where the dialects see a 6 and a comment.
+_REPEATS = re.compile(r"(?i)\s*(?:[/!][a-z]+\s*)?(?P<times>[0-9]+)(?:\s*#|#\s*)[0-9]*d[0-9%f]")
 # For one die, counting it and testing its total are the same.
 _TEST_OF_ONE_DIE = re.compile(r"1?d[0-9]+ ?[<>]= ?[0-9]+")
 _FLOOR_DIVISION = re.compile(r"//\s*(?:\(|[0-9]+(?![0-9a-ce-z])|d[0-9])")
@@ -30,6 +32,11 @@ def read_without_dialect(source: str) -> Expression:
         times = found["times"]
         reason = f"'{times}x' can mean times {times}, or {times} separate rolls"
         advice = f"Write {times}* to multiply, or '!rr {times} ' to repeat."
+        raise RefusalError(found.start("times"), reason, advice, AmbiguousNotationError)
+    if "#" in source and (found := _REPEATS.match(source)):
+        times = found["times"]
+        reason = f"'{times}#' can mean {times} separate rolls, or {times} and a comment"
+        advice = f"Write '!rr {times} ' to repeat, or ' # ' for a comment."
         raise RefusalError(found.start("times"), reason, advice, AmbiguousNotationError)
     if dialects := CANDIDATES[:1] if _TEST_OF_ONE_DIE.fullmatch(source) else narrowed(source):
         # A refusal is worked out again below, where every dialect has its say.

@@ -98,6 +98,8 @@ class ModifierReader:
                 follows_a_test = written and not written[-1][0]
                 if name == "d" and follows_a_test and self.dialect.name == ROLL20.name:
                     self._refuse_dice_as_a_target(word, count, at)
+                if name == "d" and self.dialect.guessed and not written:
+                    self._refuse_a_lost_sign(word, count, at)
                 written.append((name, word))
                 if sides is not None and _BARE_X.match(self.scanner.text, at):
                     self._refuse_a_multiplier(word, at, sides, kind)
@@ -133,6 +135,14 @@ class ModifierReader:
             case Drop((Rank(count=dropped),)), int(thrown) if dropped >= max(thrown, 2):
                 advice = "Put a rolled target in brackets, as in 2d8>(1d4)."
                 raise UnrollableError(at, f"'d{dropped}' here would drop every die", advice)
+
+    def _refuse_a_lost_sign(self, word: Modifier, count: Node | None, at: int) -> None:
+        """`2d6d8` and `1d20 d` come to 0, which no one who names no dialect can mean."""
+        match word, count:
+            case Drop((Rank(count=dropped),)), int(thrown) if thrown:
+                if dropped > thrown or (dropped == thrown and self.scanner.text[at - 1].isspace()):
+                    advice = "Write + before a die to add it, or dl to drop dice."
+                    raise UnrollableError(at, "'d' here would drop every die", advice)
 
     def _refuse_a_multiplier(self, word: Modifier, at: int, sides: Node, kind: DieKind) -> None:
         """Foundry reads `2d4x10` as dice that explode on 10, and so loses the factor."""

@@ -19,7 +19,10 @@ _A_WORD = re.compile(_ANY_WORD)
 _STARTS_AS_A_MODIFIER = re.compile(
     rf"(?:{_ANY_WORD})(?:\s*[<>=0-9]|\s*$)|(?:{_ANY_WORD}){{1,3}}[<>=!0-9]|(?:{_ANY_WORD})?k[hl]\b"
     r"|(?![ad]c)[a-z]{1,2}[0-9]"  # a misspelt one, but not DC15
+    r"|[кдКД][0-9]"  # a die, in Cyrillic
 )
+# Chat users write 2d6\*2 to keep the star from their markup, and 2d6\2 for a division.
+_ESCAPED_SIGN = re.compile(r"(?:\\\*|(?<=\S)\\[-+/]?)\s*(?:[0-9(]|d[0-9%])")
 _SPARE_CLOSERS = re.compile(r"[)}][\s)}]*")
 _THOUSANDS = re.compile(r"(?<=[0-9]),[0-9]{3}\b")
 _AS_A_COMMENT = "If it is only a comment, put '# ' before it."
@@ -37,6 +40,8 @@ def read_remarks(scanner: Scanner, dialect: Dialect) -> str | None:
         if kind == "hash" and dialect.macros and found[kind][:1].strip():
             reason = "#name calls a macro; for a comment, put a space after the #"
             raise UnrollableError(found.start(kind) - 1, reason)
+        if kind == "escaped" and not dialect.macros:
+            _refuse_an_escaped_sign(scanner.text, found.start(kind) - 1)
         scanner.at, end = found.end(), found.end(kind)
         if kind == "hash" and (closer := _end_of_inline_roll(scanner.text, found)):
             scanner.at = end = closer
@@ -48,6 +53,12 @@ def read_remarks(scanner: Scanner, dialect: Dialect) -> str | None:
         elif kind != "option":
             scanner.comment = words or None
     return label
+
+
+def _refuse_an_escaped_sign(text: str, at: int) -> None:
+    if _ESCAPED_SIGN.match(text, at):
+        advice = f"Write the sign without it. {_AS_A_COMMENT}"
+        raise UnrollableError(at, "What follows a backslash would not be rolled", advice)
 
 
 def _end_of_inline_roll(text: str, comment: re.Match[str]) -> int | None:

@@ -21,9 +21,14 @@ _ALWAYS = _any(
     r"(?:more|fewer|less|additional|another)\s+di(?:c?e) roll\s+again separately individually "
     r"floored truncated per\s+die (?:each|every)\s+(?:stat|attribute|ability) (?:keep|drop)\s+[hl] "
     r"count\s+(?:the\s+)?(?:evens?|odds?|hits) (?:lose|add)\s+a\s+die "
-    r"twos threes fours fives sixes sevens eights nines tens [0-9]+'?s"
+    r"twos threes fours fives sixes sevens eights nines tens [0-9]{1,3}'?s no\s+repeats "
+    r"(?:best|worst|top|bottom|(?:high|low)(?:est)?)[0-9]+ with\s+a\s+(?:boon|bane) "
+    r"sided\s+di(?:c?e) to\s+the\s+power\s+of"
 )
-_SCALES = _any(r"half halve[ds]? doubled? tripled? quadrupled? quartered squared")
+_SCALES = _any(
+    r"half hal[fv](?:e[ds]?|ing) (?:doubl|tripl|quadrupl)(?:ed?|ing) dbl quartered squared cubed "
+    r"quarter\s+d(?:amage|mg) (?:two|three|four|five|ten|hundred)[-\s]?fold"
+)
 _UNLESS_DESCRIBING = _any(
     r"high low hi lo best worst better worse (?:small|larg|bigg|great)e(?:r|st) least ones "
     r"lesser ceil "
@@ -38,22 +43,23 @@ _BEFORE_AN_AMOUNT = _any(
     r"plus minus less add(?:ing)? subtract(?:ing)? sub deduct (?:multipl|divid)\w+ mod modulo "
     r"tak(?:e|ing) pick(?:ing)? choose lose toss throw count(?:ing)? replace treat reduced? "
     r"(?:in|de)creased? negative each\s+of top bottom first last above below over under "
-    r"at\s+(?:least|most) cap(?:ped)? "
+    r"at\s+(?:least|most) cap(?:ped)? limit(?:\s+of)? (?:floor|ceiling)\s+of "
     r"difficulty diff? target(?:\s+number)? tn threshold success succeeds? hits hit\s+on fails? "
     r"x mult div tgt rep iterate fewer (?:more|less)\s+than knock\s+off (?:split|cut)\s+in "
     r"(?:raised|lowered|boosted|up|down)\s+by blows?\s+up "
     r"failures? botch(?:es)? again bonus penalty modifier"
 )
 _AFTER_AN_AMOUNT = _any(
-    r"again sets rolls repeats results boons? banes? "
-    r"or\s+(?:more|less|above|below|over|under) and\s+up"
+    r"again sets rolls repeats results stats boons? banes? less fewer "
+    r"or\s+(?:more|less|above|below|over|under|higher|lower|better|worse) and\s+up"
 )
 AMOUNT = r"(?:[0-9]+|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b(?!-[a-z]))"
 _RANKS = _any("good bad top bottom first last evens? odds? doubles")
 _FILLERS = r"(?:[\s-]+{})*+".format(
     _any(
         "the a an any all only it them of that which whichever is are out off away your my each "
-        "results? rolls? die dice damage dmg total values? numbers? faces? wins counts possible"
+        "results? rolls? die dice damage dmg total values? numbers? faces? wins counts possible "
+        "but except"
     )
 )
 PHRASE_ENDS = r"\s*(?:\Z|[^\w\s'’-]|-(?![a-z]))"
@@ -67,6 +73,7 @@ _SHORT_WORDS = _any(
     "a i y à ac dc hp xp gp sp cp pp ep mp ap ft km kg lb oz hr iq me ps pe pb md ws bs ht dx st "
     "dr gm dm pc of to on in at vs by my it is as if or no up go do we he an so us oh ok "
     "ki cr oa ko ax ox pt cm yr wk tp vp fp lp wp gg gl ty xd ah aw ow ya yo be am "
+    "v hd lv cl sr hf eb hm uh eh ha "
     r"[bps]\s+d(?:amage|mg) "
     "pv po pa de la le el du en un al di il zu im um da na je et es se si"
 )
@@ -74,6 +81,7 @@ _SHORT_WORDS = _any(
 _NOTATION = (
     r"(?<![a-z])[0-9]*d[0-9%]+|[0-9]df\b|(?:[+*]|(?<![a-z0-9])[-/])\s*[0-9(@?]|\[\[|[@?%]\{"
     r"|&\{(?!tracker|noerror)|[\r\n]\s*/[a-z]|(?<![a-z0-9])x\s*[0-9]+|\b[0-9]+(?:x\b|\+(?!\w))"
+    r"|(?<=[a-z]{3})/[0-9]\Z"
     rf"|\b(?:(?:(?![sfu][0-9])(?:{_MODIFIERS})|t)[<>=]*[0-9]+|kh|kl|ie\Z)\b"
 )
 _ANYWHERE = re.compile(
@@ -92,28 +100,61 @@ _OPENING = re.compile(
 )
 _TWO_LETTERS = re.compile(rf"(?!{_SHORT_WORDS})[a-z]{{1,2}}(?=\Z|[\s,;)])")  # in lower case
 _ADVANTAGE = re.compile(
-    r"\b(?:(?P<keyword>adv|dis|disadv?)|(?:dis+)?adv[a-z]{2,6}ged?|elven\s+accuracy"
-    r"|(?:d[eé]s)?(?:avantage|ventaja|vantagem)|s?vantaggio|vorteil|nachteil)\b"
+    r"\b(?:(?P<keyword>[dw]?adv|dis|disadv?)|(?:dis+|super)?adv(?:[a-z]{2,6}ged?|tg|ant)"
+    r"|elven\s+accuracy|(?:d[eéi]s)?(?:avantage|ventaja|vantagem)|s?vantaggio|vorteil|nachteil)\b"
 )
 # These hold a word of rolling in another sense. Case counts: Max is a name.
 _HARMLESS = re.compile(
     r"\b(?:(?i:(?:high|low)e(?:r|st)\s+(?:levels?|ground|decks?|floors?|towers?|planes?|slots?)"
     r"|explod(?:ing|es?)\s+(?:barrels?|arrows?|traps?|runes?|bolts?|shots?)|twice-(?:born|told)"
     r"|(?:good|bad|old|hard|casting)\s+times|(?:do|doing|try|trying)\s+(?:my|our|his|her)\s+best"
-    r"|(?:healing|potion|elf|restoration)[\s,(]+(?:greater|lesser|high)|to\s+0\s+(?:hp|hit\s+points))"
+    r"|(?:healing|potion|elf|restoration)[\s,(]+(?:greater|lesser|high)|to\s+0\s+(?:hp|hit\s+points)"
+    r"|(?:deep|old|little|loved)\s+ones|(?:for|in|within|every|after)\s+[0-9]+\s*min"
+    r"|(?:saves?|saving\s+throw|ref(?:lex)?|fort(?:itude)?|will|dc\s*[0-9]+(?:\s+[a-z]{3})?)"
+    r"\s+(?:(?:for|or)\s+)?(?:half|halves))"
+    r"|(?<=[a-z][ ,][ (])(?:Greater|Lesser|Least)"
     r"|(?:for|vs\.?|against|from|by)\s+(?:Max|Min|Ace)(?!\s+(?i:damage|dmg|roll)))\b"
+)
+
+# One die leaves nothing to choose from. So after it, "aim high" and "to lower the bridge" ask for
+# nothing, though "take the higher" and "no lower than 5" still do.
+_ONE_DIE = re.compile(
+    r"\s*(?:[/!][a-z]+\s*|\[\[\s*)?1?d(?:[0-9]++|%)(?:[-+()\s0-9]|\[[^\[\]]*\])*+[\]\"'“‘«\s]*"
+)
+_CHOICES = _any(
+    r"higher lower (?:small|larg|bigg|great)e(?:r|st) high low hi best worst better worse lesser "
+    r"least middle first last"
+)
+_PICKS = _any(
+    r"(?:tak|choos|us)(?:e|ing) (?:pick|select|count)(?:ing)? prefer only with whichever lose toss"
+)
+_OF_A_ROLL = _any(
+    r"(?:out\s+)?of by than possible results? rolls? di(?:c?e) damage dmg total values? wins"
+)
+_LONE_CHOICE = re.compile(rf"(?:the\s+)?(?!first|last){_CHOICES}(?:\s+one)?(?={PHRASE_ENDS})")
+_A_CHOICE = re.compile(
+    rf"\b(?:(?:{_REMOVES}|{_PICKS}|{AMOUNT}(?:\s+or)?){_FILLERS}\s+{_CHOICES}"
+    rf"|(?P<idle>{_CHOICES})(?!(?:\s+(?:the|my|it|one))?\s+{_OF_A_ROLL}|[\s:=]+(?!one){AMOUNT}))"
+    rf"|[,;:(]\s*{_LONE_CHOICE.pattern}"
 )
 
 
 def find_request(source: str, text: str, start: int, end: int, keeps: bool) -> re.Match[str] | None:
     """`text` is the folded `source`, whose first word is at `start`."""
     found = _first_request(source, text, start, end, keeps)
-    if found and (phrases := [*_HARMLESS.finditer(source, start, end)]):
+    if found and (phrases := _harmless_phrases(source, text, start, end)):
         letters = list(text)
         for phrase in phrases:
             letters[slice(*phrase.span())] = "z" * len(phrase[0])
         return _first_request(source, "".join(letters), start, end, keeps)
     return found
+
+
+def _harmless_phrases(source: str, text: str, start: int, end: int) -> list[re.Match[str]]:
+    phrases = [*_HARMLESS.finditer(source, start, end)]
+    if _ONE_DIE.fullmatch(text, 0, start) and not _LONE_CHOICE.match(text, start, end):
+        phrases += [word for word in _A_CHOICE.finditer(text, start, end) if word["idle"]]
+    return phrases
 
 
 def _first_request(
