@@ -34,5 +34,7 @@ def strictest(*secrecies: Secrecy) -> Secrecy:
 
 def secrecy_in(text: str, start: int = 0) -> Secrecy:
     """What any command in this text asks for, wherever it stands."""
+    if "/" not in text and "\\" not in text:
+        return "open"
     found = _STRAY.finditer(text, start)
     return strictest("open", *[ROLLS.get(each["roll"], "hidden") for each in found])

@@ -1,7 +1,6 @@
 """Makes one expression of the rolls in a line."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -14,7 +13,6 @@ from rollseal.dice.tree import Expression, Group
 MAX_PARTS = 100
 
 _TOTAL = " = %s"
-_quoted_label = lru_cache(maxsize=1024)(quoted)
 
 
 def joined(
@@ -41,8 +39,8 @@ def joined(
 def with_text(expression: Expression, before: str | None, after: str | None = None) -> Expression:
     """The expression, with a label before its chat line and a comment before its total."""
     template = expression.template
-    if before and (words := _quoted_label(before)):
+    if before and (words := quoted(before)):
         template = f"{words} {template}"
-    if after and (words := _quoted_label(after)):
+    if after and (words := quoted(after)):
         template = f"{template.removesuffix(_TOTAL)} {words}{_TOTAL}"
     return replace(expression, template=template)

@@ -90,9 +90,9 @@ def refuse_requests(scanner: Scanner, start: int, end: int, keeps: bool) -> None
     words = scanner.text[start:end].rstrip()
     start, end = start + len(words) - len(words.lstrip(" \t\"'“‘«(")), start + len(words)
     if found := find_request(scanner.source, scanner.text, start, end, keeps):
-        words = scanner.source[found.start() : found.end()].strip()
+        words = scanner.source[found].strip()
         advice = f"Write it as notation, such as 4d6kh3, 2d20kh1 or 1d8[fire] + 2. {_AS_A_COMMENT}"
-        raise RefusalError(found.start(), f"{words!r} in the text would not be rolled", advice)
+        raise RefusalError(found.start, f"{words!r} in the text would not be rolled", advice)
 
 
 def _hint(scanner: Scanner, dialect: Dialect, at: int) -> str:

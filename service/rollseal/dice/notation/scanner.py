@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from rollseal.dice.chat import as_plain_text
 from rollseal.dice.notation.refusal import RefusalError
@@ -87,6 +88,7 @@ class Scanner:
         return RefusalError(at, f"Expected {expected}, but found {found}", advice)
 
 
+@lru_cache(maxsize=256)
 def quoted(words: str) -> str:
     """A label or comment for the chat line, in quotes that it cannot close; or "" if blank."""
     plain = as_plain_text(words).translate(_QUOTES)

@@ -5,6 +5,7 @@ unless it describes something ("low light"), and "take" only does before an amou
 """
 
 import re
+from functools import lru_cache
 
 from rollseal.dice.notation.words import EVERY_WORD
 
@@ -139,15 +140,15 @@ _A_CHOICE = re.compile(
 )
 
 
-def find_request(source: str, text: str, start: int, end: int, keeps: bool) -> re.Match[str] | None:
+def find_request(source: str, text: str, start: int, end: int, keeps: bool) -> slice | None:
     """`text` is the folded `source`, whose first word is at `start`."""
-    found = _first_request(source, text, start, end, keeps)
+    found = _first_request(source[start:end], text[start:end], keeps)
     if found and (phrases := _harmless_phrases(source, text, start, end)):
         letters = list(text)
         for phrase in phrases:
             letters[slice(*phrase.span())] = "z" * len(phrase[0])
-        return _first_request(source, "".join(letters), start, end, keeps)
-    return found
+        found = _first_request(source[start:end], "".join(letters[start:end]), keeps)
+    return slice(start + found.start(), start + found.end()) if found else None
 
 
 def _harmless_phrases(source: str, text: str, start: int, end: int) -> list[re.Match[str]]:
@@ -157,12 +158,10 @@ def _harmless_phrases(source: str, text: str, start: int, end: int) -> list[re.M
     return phrases
 
 
-def _first_request(
-    source: str, text: str, start: int, end: int, keeps: bool
-) -> re.Match[str] | None:
-    found = _OPENING.match(text, start, end) or _TWO_LETTERS.match(source, start, end)
-    found = found or _ANYWHERE.search(text, start, end)
-    if not found and (word := _ADVANTAGE.search(text, start, end)):
+@lru_cache(maxsize=256)  # the same comment comes with many rolls
+def _first_request(source: str, text: str, keeps: bool) -> re.Match[str] | None:
+    found = _OPENING.match(text) or _TWO_LETTERS.match(source) or _ANYWHERE.search(text)
+    if not found and (word := _ADVANTAGE.search(text)):
         # In `2d20kh1 with advantage`, the word only says what the modifier does.
         return None if keeps and not word["keyword"] else word
     return found
