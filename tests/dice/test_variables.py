@@ -97,7 +97,9 @@ def test_a_blank_term_is_zero_wherever_it_stands(notation):
     assert blank.root == zero.root
 
 
-@pytest.mark.parametrize("name", ["Axe (@{a})", "Axe - @{a}", "Axe - @{a} - old", "@{a}Axe"])
+@pytest.mark.parametrize(
+    "name", ["Axe (@{a})", "Craft(@{a})", "vs (@{a})", "Axe - @{a}", "Axe - @{a} - old", "@{a}Axe"]
+)
 def test_a_blank_within_words_stays_blank(name):
     message = "&{template:x} {{name=" + name + "}} {{Hit=[[d20]]}}"
     assert "0" not in parse(message, "roll20", {"a": ""}).template.split("Hit")[0]

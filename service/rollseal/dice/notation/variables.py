@@ -40,8 +40,11 @@ _AFTER_A_TERM = re.compile(
     r"(?:\s*+(?:(?P<sign>[-+])|(?P<factor>[*/%]\s*(?:[0-9(@?]|\[\[|[dD][0-9%]|[a-z]+\())"
     r"|(?P<closer>\)|\]\])|(?P<variable>[@?])|[},;\]|&#]|\Z)|[ \t]*+[\r\n])"
 )
-# In `Sword - @{note}` and `Sword (@{note})`, a blank is no term.
-_IN_PROSE = re.compile(r"(?i)\b(?!df|adv|dis)[^\W\d]{3,}(?:\s*[-+*/]|\s+\()\Z|\]\]\s*\(\Z")
+# In `Sword - @{note}` and `Craft(@{trade})`, a blank is no term.
+_IN_PROSE = re.compile(r"(?i)\b(?!df|adv|dis)[^\W\d]{3,}\s*[-+*/<>]=?\Z")
+_OPENS_A_TERM = re.compile(
+    r"(?i)\[\[\Z|(?:\A|/r|/roll|[-+*/%<>({]|[<>]=|\[\[|\b[0-9]*d|floor|ceil|round|abs)\s*\(\Z"
+)
 
 
 class Variable(Struct, frozen=True):
@@ -206,9 +209,9 @@ def _is_a_whole_term(before: str, after: re.Match[str]) -> bool:
         return False
     if after["sign"]:
         return before.endswith(("-", "*", "/", "<", ">", "<=", ">="))
-    if after["factor"]:
-        return before.endswith(("+", "-", "*", "/", "(", "[["))
-    return before.endswith(("+", "-", "(", "[[") if after["closer"] else ("+", "-"))
+    if (after["factor"] or after["closer"]) and _OPENS_A_TERM.search(before):
+        return True
+    return before.endswith(("+", "-", "*", "/") if after["factor"] else ("+", "-"))
 
 
 def _unescaped(text: str) -> str:
