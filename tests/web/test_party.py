@@ -56,16 +56,27 @@ def test_the_words_of_a_hidden_roll_go_with_no_open_one(page, api):
     table.seat(page, table.gm)
     roll_dice(page, "1d20[ambush]", hidden=True, note="The duke is a vampire")
     roll_character(page, hidden=True, note="The duke")
+    roll_dice(page, "1d20+*", note="A trap")
     page.reload()
     expect(page.get_by_label("Hide this roll")).to_be_checked()
-    roll_dice(page, "1d20+*", note="A trap")
+    expect(page.locator("#dice-note")).to_have_value("A trap")
     roll_dice(page, "1d6", hidden=False)
     roll_character(page, hidden=False)
     press(page, "Roll again, hidden: 1d20[ambush]")
     expect(entry(page, 5)).to_be_visible()
 
+    page.route("**/v1/rolls", lambda route: None, times=1)
+    fill_in(form(page, "Dice"), note="No answer comes")
+    with page.expect_request("**/v1/rolls"):
+        press(page, "Roll dice")
+    page.reload()
+    roll_dice(page, "1d6", hidden=False)
+    roll_dice(page, "/gmroll 1d20+*", note="Hidden by its command")
+    press(page, "Roll again: 1d6")
+    expect(entry(page, 7)).to_be_visible()
+
     log = player.get(f"/v1/tables/{table.id}/rolls")["rolls"]
-    assert [roll.get("context") for roll in log] == [None, None, {}, {}, None]
+    assert [roll.get("context") for roll in log] == [None, None, {}, {}, None, {}, {}]
 
 
 def test_a_players_private_roll_is_for_them_and_the_game_master(visitor, api):

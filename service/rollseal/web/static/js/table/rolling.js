@@ -5,11 +5,12 @@ import { clearProblem, onSubmit } from "../common/actions.js";
 import { bringIntoView, byId, el, fill, partOf } from "../common/dom.js";
 import { keepDraft, setValue } from "../common/drafts.js";
 import { messageOf } from "../common/messages.js";
-import { labelsIn, rulesIn, unlessBlank } from "../common/requests.js";
+import { rulesIn, unlessBlank } from "../common/requests.js";
 import { changedOptions, racialDice, rulesOf, titleOf } from "../common/rules.js";
 import { DiceBox, isBoxOnTop } from "../play/box.js";
 import { agreesToScrap } from "../roll/follow-up.js";
 import { check } from "../roll/seal.js";
+import { Note } from "./note.js";
 import { attemptsOf } from "./party.js";
 import { isGameMaster } from "./seats.js";
 
@@ -23,6 +24,7 @@ export class Rolling {
   #connection;
   #log;
   #box;
+  #notes; // by form
 
   constructor(seat, connection, log, builtIn) {
     [this.#seat, this.#connection, this.#log] = [seat, connection, log];
@@ -32,6 +34,8 @@ export class Rolling {
     keepDraft(this.#character, seat.id);
     onSubmit(this.#character, () => this.#rollCharacter(readRules()));
     this.#box = new DiceBox(this.#dice, seat.id, (request) => this.#rollDice(request));
+    const forms = [this.#dice, this.#character];
+    this.#notes = new Map(forms.map((form) => [form, new Note(form, seat.id)]));
   }
 
   show({ you, players, locks }) {
@@ -108,17 +112,14 @@ export class Rolling {
     return left !== 0 && (characters.length > final.length || this.#justRolled.has(id));
   }
 
-  /** A note goes with one roll: that of a hidden roll must not be signed into the next. */
   async #send(form, request, roll) {
-    const { note, for: owner } = form.elements;
-    const hide = form.elements.namedItem("hidden");
-    const hidden = hide.checked || undefined;
-    const body = { ...request, ...labelsIn(form), hidden, for: unlessBlank(owner) };
+    const { labels, putBack } = this.#notes.get(form).take();
+    const hidden = form.elements.namedItem("hidden").checked || undefined;
+    const body = { ...request, ...labels, hidden, for: unlessBlank(form.elements.for) };
     const isAnswer = this.#answerTo(body);
-    const answer = await roll(body).catch((problem) => {
+    return roll(body).catch((problem) => {
       const wasRefused = problem.status && !problem.isOutage;
-      if (!wasRefused) setValue(note, "");
-      else if (hidden) keepWhileHidden(note, hide);
+      if (wasRefused) putBack();
       if (!problem.isOutage) throw problem;
       // Told to try again, a player would roll twice for a roll that the log has brought.
       const made = this.#log.find(isAnswer);
@@ -126,8 +127,6 @@ export class Rolling {
       this.#lost = { form, isAnswer };
       throw new Problem(`${messageOf(problem)} If the roll was made, it will appear in the log.`);
     });
-    setValue(note, "");
-    return answer;
   }
 
   /** Gives the test for a logged roll that answers a request which is about to be sent. */
@@ -138,14 +137,6 @@ export class Rolling {
       this.#connection.madeHere(roll) &&
       roll.request.notation?.trim() === notation?.trim();
   }
-}
-
-/** The note of a hidden roll that was refused waits for the next try, but not for an open roll. */
-function keepWhileHidden(note, hide) {
-  const secret = note.value;
-  hide.onchange = () => {
-    if (!hide.checked && note.value === secret) setValue(note, "");
-  };
 }
 
 /** Leaves the choice as it is, and the list too unless it has changed. */
