@@ -31,7 +31,7 @@ export function offerTicket(form, readRules) {
       context: labelsIn(form).context,
       expires_in: Number(expires_in.value),
     };
-    const ticket = await store("/v1/tickets", body, undefined, nonce);
+    const ticket = await store("/v1/tickets", body, undefined, { nonce });
     nonce = newSecret();
     if (!(await acceptsReadings(ticket)))
       return tickets.drop(({ id }) => id === ticket.id);

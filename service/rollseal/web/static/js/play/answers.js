@@ -13,9 +13,8 @@ import { addToHistory } from "./history.js";
 
 const RETRY_MS = 60_000;
 
-/** `nonce` is that of a new ticket. */
-export async function store(path, body, token, nonce) {
-  const note = { nonce };
+/** `note` stays with the request until it is answered, as does a new ticket's nonce. */
+export async function store(path, body, token, note) {
   const answer = await service.store(path, body, { token, note });
   keep({ path, token, note, answer });
   return answer;

@@ -20,6 +20,7 @@ export class Rolling {
   #latest = { sequence: 0 }; // the roll in the dice box
   #lost; // the `form` whose answer was lost, and the test for its roll
   #justRolled = new Set(); // owners whose character may not be in the table's view yet
+  #hadNoAttempts = false;
   #seat;
   #connection;
   #log;
@@ -44,6 +45,8 @@ export class Rolling {
     for (const form of [this.#dice, this.#character]) offer(form.elements.for, owners);
     this.#showLocks(locks);
     byId("attempts").textContent = isGameMaster(this.#seat) ? "" : attemptsText(you);
+    if (this.#hadNoAttempts && you.attempts_left) clearProblem(this.#character);
+    this.#hadNoAttempts = you.attempts_left === 0;
   }
 
   #showLocks(locks) {

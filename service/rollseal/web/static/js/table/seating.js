@@ -6,7 +6,7 @@ import { confirmed } from "../common/dialogs.js";
 import { announce, byId, el, unseen } from "../common/dom.js";
 import { seatPath } from "../common/links.js";
 import { linkBox } from "../common/sharing.js";
-import { isForPlayer, resume, store, storeAnew } from "../play/answers.js";
+import { isForPlayer, resume, store } from "../play/answers.js";
 import { connectionIfAny } from "./seats.js";
 
 export class Seating {
@@ -61,8 +61,13 @@ export class Seating {
     }
   }
 
+  /** A press that got no answer is repeated by the next, unless its attempt has shown up since. */
   async #addAttempt({ id, name }) {
-    await storeAnew(this.#path(id, "attempts"), { add: 1 }, this.#seat.token);
+    const path = this.#path(id, "attempts");
+    const player = connectionIfAny(this.#seat).table.players.find((each) => each.id === id);
+    const allowed = player.attempts + player.attempts_left;
+    await resume((write) => write.path === path && write.note.allowed < allowed);
+    await store(path, { add: 1 }, this.#seat.token, { allowed });
     announce(`${name} has one more attempt.`);
     await this.#refresh();
   }
