@@ -144,6 +144,11 @@ def test_only_the_game_master_approves_a_non_humans_compensation(visitor, api):
     expect(gm.locator("#awaiting")).to_be_hidden()
     expect(entry(player, 1)).to_contain_text("superseded")
 
+    press(gm, "Accept Fighter’s character")
+    expect(entry(player, 2)).to_contain_text("accepted")
+    expect(marks(unfold(player, 1))).to_contain_text("Superseded. This set took compensation.")
+    expect(entry(player, 1)).not_to_contain_text("accepted")
+
 
 def test_a_hidden_roll_reaches_players_only_when_it_is_revealed(visitor, api):
     table = Table(api)

@@ -24,7 +24,10 @@ export function markList(...marks) {
 
 /** `followUp` is the kind of the roll that superseded this one, if that is known. */
 export function standingMark(claims, { superseded_by: supersededBy, final }, followUp) {
-  if (final) return mark("good", "Accepted", "The game master made this character final.");
+  // A set is accepted along with its compensation, whose scores are the ones that stand.
+  if (final && !supersededBy) {
+    return mark("good", "Accepted", "The game master made this character final.");
+  }
   if (claims.kind === "roll" || supersededBy === null) return null;
   if (supersededBy === undefined) {
     const text = "The service cannot say whether this set was later scrapped or compensated.";

@@ -79,8 +79,7 @@ function characterTags(roll, locks) {
   const isChanged = !locks.options && rules && changedOptions(options, rules).length > 0;
   const isRacial = !locks.attributes && !race && racialDice(attributes, rules).length > 0;
   return [
-    roll.superseded_by && tag("superseded", "warning"),
-    roll.final && tag("accepted", "good"),
+    roll.superseded_by ? tag("superseded", "warning") : roll.final && tag("accepted", "good"),
     !locks.ruleset && tag(nameOf(roll), isOwn(ruleset) ? "warning" : "plain"),
     isChanged && tag("changed options", "caution"),
     race && tag(shorten(race, 24)),
