@@ -51,11 +51,13 @@ def test_on_a_phone_the_box_and_the_total_stay_in_view_through_a_fight(visitor, 
 def test_many_dice_and_long_totals_keep_their_shape_on_a_phone(visitor, api):
     page, table = visitor(viewport=PHONE), Table(api)
     table.gm.roll(table=table.id, notation="20d6")
-    table.gm.roll(table=table.id, notation="1d1+1234567")
+    table.gm.roll(table=table.id, notation="1d1+123456*100000")
     table.seat(page, table.gm)
 
     assert entry(page, 1).locator(".strip").bounding_box()["height"] < 40
     assert entry(page, 2).locator(".sum").bounding_box()["height"] < 40
+    assert entry(page, 2).locator(".gist").bounding_box()["width"] > 60
+    assert latest(page).bounding_box()["height"] < 40
 
 
 def test_a_macros_variables_are_asked_for_and_roll_again_with_it(page):

@@ -5,6 +5,7 @@ import { amount, figure, shorten } from "../common/words.js";
 
 const MOST_DICE = 120;
 const MOST_TERMS = 40;
+const LONGEST_LARGE_TOTAL = 6;
 const MOST_IN_BRIEF = { dice: 12, totals: 6 };
 const FATES = {
   kept: "kept",
@@ -63,8 +64,12 @@ export function totalsOf({ total, parts }) {
   return shown.join(" · ") + (parts.length > shown.length ? " …" : "");
 }
 
-export const sum = (result) =>
-  el(result.parts ? "span.sum.several" : "span.sum", unseen("Total: "), totalsOf(result));
+/** In large type, a long one would leave a phone no room for the rest of its line. */
+export function sum(result) {
+  const totals = totalsOf(result);
+  const isLong = result.parts || totals.length > LONGEST_LARGE_TOTAL;
+  return el(isLong ? "span.sum.long" : "span.sum", unseen("Total: "), totals);
+}
 
 /** Explains only the fates that occur. Each die speaks for itself, so this is for the eye. */
 export function legend(rolls) {
