@@ -152,7 +152,8 @@ def test_each_key_has_its_own_allowance_which_pays_for_its_tables(keyed):
     at_small, at_large = (Caller(keyed, each.token, address="192.0.2.250") for each in players)
 
     few = at_small.until_refused({"notation": "500d1000", "table": players[0].table})
-    assert small.until_refused({"notation": "500d1000"}) == 0
+    # A loose roll needs a little less room than one at a table, so this has dice to match.
+    assert small.until_refused({"notation": "550d1000"}) == 0
     many = at_large.until_refused({"notation": "500d1000", "table": players[1].table})
     assert 3.5 * few < many < 5 * few
 

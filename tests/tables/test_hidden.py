@@ -16,7 +16,7 @@ SECRET = {"plot": "the butler did it"}
 def hidden(request, gm):
     """The last roll of the log. A hidden character's follow-up is hidden without being told."""
     if request.param == "roll":
-        return gm.roll("3d7", hidden=True, context=SECRET)
+        return gm.roll("3d7kh2", hidden=True, context=SECRET)
     character = gm.character(ruleset=FRAIL, hidden=True, context=SECRET)
     if request.param == "compensation":
         return gm.compensate(character, to="Grit")
@@ -36,7 +36,7 @@ def test_a_player_gets_only_the_stub_by_every_route(ana, hidden, keys):
     assert ana.get(f"/v1/characters/{hidden['id']}") == shown
     page = ana.send("GET", f"/r/{hidden['id']}")
     assert page.ok
-    assert not [text for text in (hidden["seed"], "butler", "3d7", "Grit") if text in page.text]
+    assert not [text for text in (hidden["seed"], "butler", "3d7kh2", "Grit") if text in page.text]
 
     lines = ana.export().splitlines()
     assert json.loads(lines[-1]) == {"sequence": sequence, "stub": shown["stub"]}

@@ -10,7 +10,7 @@ def kinds(member):
 
 
 def test_a_players_hidden_roll_is_seen_by_them_and_the_game_master(gm, ana, bo):
-    roll = ana.roll("3d7", hidden=True, **ana.fairly())
+    roll = ana.roll("3d7kh2", hidden=True, **ana.fairly())
     assert ana.log() == gm.log() == [roll]
     [stub] = bo.log()
     assert bo.get(f"/v1/receipts/{roll['id']}") == stub
@@ -18,7 +18,7 @@ def test_a_players_hidden_roll_is_seen_by_them_and_the_game_master(gm, ana, bo):
     assert claims_of(stub["stub"])["fair"] == roll["fair"]
     assert roll["receipt"] in ana.export()
     assert roll["receipt"] not in bo.export()
-    assert "3d7" not in bo.export("csv")
+    assert "3d7kh2" not in bo.export("csv")
 
 
 def test_its_player_or_the_game_master_reveals_it(gm, ana, bo):
