@@ -2,6 +2,7 @@
 
 import hashlib
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import HOME_NETWORK_HOST
@@ -149,13 +150,25 @@ def test_the_makers_pages_follow_a_ticket_to_its_end(page, api):
     expect(page.locator(".gain")).to_be_visible()
 
 
-def test_an_expired_ticket_is_not_listed_as_good(page):
+@pytest.mark.parametrize("answer_is_late", [False, True])
+def test_an_expired_ticket_is_not_listed_as_good(page, api, answer_is_late):
+    made = []
+
+    def has_expired():
+        return api.get(f"/v1/tickets/{made[0]}")["status"] == "expired"
+
     def make_it_brief(route):
-        route.continue_(post_data=route.request.post_data_json | {"expires_in": 1})
+        answer = route.fetch(post_data=route.request.post_data_json | {"expires_in": 2})
+        made.append(answer.json()["id"])
+        if answer_is_late:
+            eventually(has_expired)
+        route.fulfill(response=answer)
 
     page.route("**/v1/tickets", make_it_brief)
-    ticket = make_ticket(page, notation="1d6").partition("/ticket/")[2][:32]
-    eventually(lambda: page.request.get(f"/v1/tickets/{ticket}").json()["status"] == "expired")
+    page.goto("/gm")
+    submit(form(page, "New ticket"), "Make ticket")
+    expect(page.locator("#tickets li")).to_have_count(1)
+    eventually(has_expired)
     page.reload()
 
     expect(page.locator("#tickets .tag")).to_have_text("expired")

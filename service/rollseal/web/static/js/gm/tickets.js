@@ -35,7 +35,7 @@ export function offerTicket(form, readRules) {
     nonce = newSecret();
     if (!(await acceptsReadings(ticket)))
       return tickets.drop(({ id }) => id === ticket.id);
-    listTickets().querySelector("input").focus();
+    listTickets().querySelector("input")?.focus(); // an answer that came late may have expired
   });
 }
 
