@@ -2,8 +2,6 @@
 
 import itertools
 import json
-import os
-import sys
 import tempfile
 from contextlib import ExitStack
 from ipaddress import IPv4Address
@@ -14,22 +12,20 @@ import requests
 from benchmarks.connection import Connection, Table
 from benchmarks.load import Load, alternate, post, repeated, run
 from benchmarks.report import print_table
-from tests.support.servers import Process, RedisServer, Service
+from tests.support.servers import RedisServer, Service, StockGunicorn
 
 WORKERS = 2
+ON_GEVENT = ("-k", "gevent", "-w", str(WORKERS))
 ROLL = {"notation": "4d6kh3+2"}
 TABLES = 200
 MORE_THAN_A_ROUND = 40_000
 BASELINE = "The plain stack"
 
 
-class PlainGunicorn(Process):
-    def __init__(self, folder, app, env):
-        super().__init__(folder)
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.env = env
-        self.command = [sys.executable, "-m", "gunicorn", app, "--no-control-socket"]
-        self.command += ["-k", "gevent", "-w", str(WORKERS), "-b", f"127.0.0.1:{self.port}"]
+class PlainStack(StockGunicorn):
+    def __init__(self, folder, redis_url):
+        super().__init__(folder, "benchmarks.plain_stack:app", *ON_GEVENT)
+        self.env["REDIS_URL"] = redis_url
 
     def answers(self):
         return requests.post(f"{self.url}/v1/rolls", json=ROLL, timeout=30).ok
@@ -65,17 +61,15 @@ def main(options):
         def serve(name, **settings):
             return running.enter_context(Service(folder / name, workers=WORKERS, **settings))
 
-        def on_gunicorn(name, app, env):
-            return running.enter_context(PlainGunicorn(folder / name, app, env))
-
         def measure(loads, fsync):
             redis.client.config_set("appendfsync", fsync)
             return alternate(loads, options.rounds, options.seconds, redis.client.flushall)
 
-        plain_env = os.environ | {"REDIS_URL": redis.url}
-        plain = on_gunicorn("plain", "benchmarks.plain_stack:app", plain_env)
+        plain = running.enter_context(PlainStack(folder / "plain", redis.url))
         ours, on_sqlite = serve("ours", redis_url=redis.url), serve("sqlite")
-        as_wsgi = on_gunicorn("wsgi", "rollseal.wsgi:app", ours.env)
+        as_wsgi = running.enter_context(
+            StockGunicorn(ours.folder, "rollseal.wsgi:app", *ON_GEVENT, redis_url=redis.url)
+        )
         limited = serve("limited", redis_url=redis.url, rate_limit="1000000/minute")
         by_default = serve("default", redis_url=redis.url, rate_limit="on")
         for server in (plain, ours, on_sqlite, as_wsgi, limited, by_default):

@@ -2,22 +2,14 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.support.servers import Service, environment, eventually
+from tests.support.servers import Service, StockGunicorn, environment, eventually
 
 ROLL = {"notation": "3d1"}
 ENDING = ["after", "finished", "teardown", "context-teardown"]
 BROWSER = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
-
-
-class StockGunicorn(Service):
-    def __init__(self, folder, app, *options, **settings):
-        super().__init__(folder, **settings)
-        self.command = [sys.executable, "-m", "gunicorn", app, "-b", f"127.0.0.1:{self.port}"]
-        self.command += ["--chdir", Path(__file__).parents[2], "--no-control-socket", *options]
 
 
 @pytest.fixture(scope="module")

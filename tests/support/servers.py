@@ -102,3 +102,10 @@ class Service(Process):
 
     def answers(self):
         return requests.get(f"{self.url}/healthz", timeout=30).ok
+
+
+class StockGunicorn(Service):
+    def __init__(self, folder, app, *options, **settings):
+        super().__init__(folder, **settings)
+        self.command = [sys.executable, "-m", "gunicorn", app, "-b", f"127.0.0.1:{self.port}"]
+        self.command += ["--chdir", Path(__file__).parents[2], "--no-control-socket", *options]
