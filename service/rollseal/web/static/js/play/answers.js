@@ -24,12 +24,12 @@ export async function store(path, body, token, note) {
  * For a request that may be meant twice, such as a roll. Soon after a lost answer the same one is
  * a retry, and is marked `late`. Afterwards it is a new one.
  */
-export async function storeAnew(path, body, token) {
-  const request = JSON.stringify([path, body, token]);
-  const isSame = (write) => JSON.stringify([write.path, write.body, write.token]) === request;
+export async function storeAnew(path, body) {
+  const request = JSON.stringify([path, body]);
+  const isSame = (write) => JSON.stringify([write.path, write.body]) === request;
   await resume((write) => isSame(write) && Date.now() - write.sent > RETRY_MS);
   const late = service.unanswered().some(isSame);
-  return { ...(await store(path, body, token)), late };
+  return { ...(await store(path, body)), late };
 }
 
 /** Sends again what got no answer, with the same key. Gives those that are answered now. */
