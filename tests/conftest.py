@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 from collections import Counter
@@ -37,10 +36,6 @@ def pytest_collection_modifyitems(items):
     if "PYTEST_XDIST_WORKER" in os.environ:
         ranks = {folder: rank for rank, folder in enumerate(LONGEST_FIRST)}
         items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
-
-
-def pytest_collection_finish():
-    gc.freeze()  # spares each later collection the walk over all modules and tests
 
 
 @pytest.hookimpl(wrapper=True)
