@@ -5,6 +5,8 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.servers import eventually
+
 PHONE = {"width": 360, "height": 740}
 
 # Seeds for a Palladium human, and a race whose IQ is low on any roll.
@@ -17,7 +19,15 @@ def button(scope, name):
 
 
 def press(scope, name):
-    button(scope, name).click()
+    """The page ignores a press while the last one in its place is still at work."""
+    control = button(scope, name)
+    control.and_(control.page.locator("button:not([aria-busy=true] *)")).click()
+
+
+def follow(page, link):
+    """If only the fragment differs, `goto` returns before the page has loaded itself anew."""
+    with page.expect_event("load"):
+        page.goto(link)
 
 
 def form(page, name):
@@ -114,6 +124,29 @@ def lose_replies(page, pattern):
     return answers
 
 
+def hold_requests(page, pattern):
+    """Gives the function that lets the first of them go on."""
+    held = []
+    page.route(pattern, lambda route: held.append(route))
+
+    def release():
+        until(page, lambda: held)
+        held[0].continue_()
+
+    return release
+
+
+def until(page, condition):
+    """Playwright calls its listeners only while it is called itself."""
+    eventually(lambda: page.wait_for_timeout(0) or condition())
+
+
+def box(locator):
+    """In one step, as the page may draw the element anew between two."""
+    expect(locator).to_be_visible()
+    return locator.evaluate_all("([it]) => it.getBoundingClientRect().toJSON()")
+
+
 def marks(scope):
     return scope.locator(".roll > .marks")
 
@@ -161,6 +194,6 @@ class Table:
         return f"/table/{self.id}#token={member.token}"
 
     def seat(self, page, member):
-        page.goto(self.link(member))
+        follow(page, self.link(member))
         expect(page.locator("#connection")).to_have_text("Live")
         return page

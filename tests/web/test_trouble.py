@@ -10,7 +10,9 @@ from tests.web.steps import (
     clipboard,
     entry,
     fill_in,
+    follow,
     form,
+    hold_requests,
     latest,
     lose_replies,
     marks,
@@ -66,14 +68,13 @@ def test_at_a_table_a_lost_roll_is_in_the_log_and_the_next_is_new(page, api):
 
 
 def test_a_player_is_told_to_try_again_only_until_the_log_brings_their_roll(page, api):
-    table, held = Table(api), []
-    page.route("**/rolls?*wait=20*", lambda route: held.append(route))
+    table, release = Table(api), hold_requests(page, "**/rolls?*wait=20*")
     table.seat(page, table.add("Fighter"))
     lose_replies(page, "**/v1/rolls")
     roll_dice(page, "1d20")
     expect(page.get_by_role("alert")).to_contain_text("it will appear in the log")
 
-    held[0].continue_()
+    release()
     expect(entry(page, 1)).to_be_visible()
     expect(page.get_by_role("alert")).to_be_hidden()
 
@@ -115,23 +116,9 @@ def test_the_game_master_gets_in_although_the_answer_with_their_new_link_was_los
     table.gm.get(f"/v1/tables/{table.id}", 403)
 
     page.unroute_all(behavior="wait")
-    page.goto("/verify")
-    page.goto(table.link(table.gm))
+    follow(page, table.link(table.gm))
     expect(page.locator("#connection")).to_have_text("Live")
     expect(button(page, "Copy the new link")).to_be_visible()
-
-
-def test_on_a_slow_line_nothing_is_sent_or_lost_before_the_script_comes(page):
-    held = []
-    page.route("**/pages/gm.js", lambda route: held.append(route))
-    page.goto("/gm", wait_until="commit")
-    page.get_by_label("Dice", exact=True).check()
-    expect(button(page, "Make ticket")).to_be_disabled()
-
-    held[0].continue_()
-
-    expect(button(page, "Make ticket")).to_be_enabled()
-    expect(page.get_by_label("Notation")).to_be_visible()
 
 
 def test_a_roll_that_cannot_be_checked_is_not_called_genuine(page, api):

@@ -13,7 +13,7 @@ import { adoptRecentRolls, listHistory } from "../play/history.js";
 import { LONGEST_TITLE, nameOf, summaryOf } from "../roll/names.js";
 import { Odds } from "../roll/odds.js";
 import { check } from "../roll/seal.js";
-import { stage, storedView } from "../roll/stage.js";
+import { isStageUnused, stage, storedView } from "../roll/stage.js";
 import { rollView } from "../roll/view.js";
 
 const [dice, character] = [byId("dice"), byId("character")];
@@ -21,9 +21,12 @@ const box = new DiceBox(dice, "home", (request, button) =>
   send(dice, "/v1/rolls", request, button),
 );
 
+let latestDice; // the verdict on earlier ones may come after theirs
+
 async function viewOf(roll, isFresh) {
+  if (roll.kind === "roll") latestDice = roll;
   const checked = await check(roll, { isFresh });
-  if (roll.kind === "roll") box.showLatest(roll, checked);
+  if (roll === latestDice) box.showLatest(roll, checked);
   return rollView(roll, { checked, onRoll: show });
 }
 
@@ -57,21 +60,21 @@ async function showAgain(id) {
 }
 
 /** The tab's last roll, or one whose answer was lost before the page was loaded again. */
-async function showLast() {
-  const late = (await resume()).findLast(({ answer }) => answer.result && !answer.table)?.answer;
+async function showLast(resumed) {
+  const late = (await resumed).findLast(({ answer }) => answer.result && !answer.table)?.answer;
+  if (!isStageUnused()) return;
   if (late) return show({ ...late, late: true });
   const id = rollOfThisTab.get();
   const roll = id && (await get(`/v1/receipts/${id}`).catch(() => null));
-  if (roll && byId("stage").querySelector(".welcome") && id === rollOfThisTab.get()) {
-    await stage(viewOf(roll, false));
-  }
+  if (roll && isStageUnused()) await stage(viewOf(roll, false));
 }
 
 await start(byId("stage"), "The rule sets did not load", async () => {
+  const resumed = resume(); // at once: later, a roll that is under way would pass for a lost one
   listHistory(showAgain);
   const readRules = rulesIn(character, await loadRules());
   keepDraft(character, "home");
   onSubmit(character, (button) => send(character, "/v1/characters", readRules(), button));
   const keys = service.keys().catch(() => {}); // now, so that the first roll need not wait
-  await Promise.all([keys, adoptRecentRolls(), showLast()]);
+  await Promise.all([keys, adoptRecentRolls(), showLast(resumed)]);
 });

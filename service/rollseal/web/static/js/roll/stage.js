@@ -17,6 +17,8 @@ export async function stage(view) {
   return latest === view ? fill(byId("stage"), ready) : byId("stage");
 }
 
+export const isStageUnused = () => latest === undefined;
+
 /** Calls `look` now and then, while the tab is seen and `mayChange` holds. Outages only delay it. */
 export async function watch(mayChange, look) {
   while (mayChange()) {
