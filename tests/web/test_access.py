@@ -13,6 +13,7 @@ from tests.web.steps import (
     button,
     entry,
     fill_in,
+    follow,
     form,
     manage,
     open_odds,
@@ -104,7 +105,7 @@ def test_a_table(page, audit, api):
     open_odds(unfold(page, 2))
     audit(".chart")
 
-    page.goto(page.get_by_label("Link for Fighter").input_value())
+    follow(page, page.get_by_label("Link for Fighter").input_value())
     expect(page.locator("#standing")).to_have_text("You are Fighter.")
     audit("#connection.live")
 

@@ -6,6 +6,7 @@ from tests.web.steps import (
     PHONE,
     Table,
     agree,
+    box,
     button,
     entry,
     fill_in,
@@ -117,7 +118,7 @@ def test_a_party_chooses_among_races_and_stands_side_by_side(visitor):
     expect(ana.locator("dd").nth(3)).to_have_text("30")
     expect(ana).to_contain_text("Ogre")
     expect(ben).to_contain_text("Human")
-    assert ana.bounding_box()["y"] == ben.bounding_box()["y"]
+    assert box(ana)["y"] == box(ben)["y"]
     expect(player.get_by_label("Race", exact=True)).to_be_hidden()
 
 
@@ -193,6 +194,6 @@ def test_long_names_break_no_button(visitor, api):
         page.goto(path)
         expect(page.locator(ready)).to_be_visible()
 
-        buttons = page.locator("button:visible").all()
-        assert max(each.bounding_box()["height"] for each in buttons) < 50
+        buttons = page.locator("button:visible")
+        assert max(buttons.evaluate_all("(all) => all.map((it) => it.offsetHeight)")) < 50
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -10,6 +10,7 @@ from tests.web.steps import (
     ONE_LOW,
     PHONE,
     Table,
+    box,
     button,
     entry,
     fill_in,
@@ -22,6 +23,7 @@ from tests.web.steps import (
     roll_dice,
     slow_double_click,
     submit,
+    until,
     verdict,
 )
 
@@ -54,10 +56,10 @@ def test_many_dice_and_long_totals_keep_their_shape_on_a_phone(visitor, api):
     table.gm.roll(table=table.id, notation="1d1+123456*100000")
     table.seat(page, table.gm)
 
-    assert entry(page, 1).locator(".strip").bounding_box()["height"] < 40
-    assert entry(page, 2).locator(".sum").bounding_box()["height"] < 40
-    assert entry(page, 2).locator(".gist").bounding_box()["width"] > 60
-    assert latest(page).bounding_box()["height"] < 40
+    assert box(entry(page, 1).locator(".strip"))["height"] < 40
+    assert box(entry(page, 2).locator(".sum"))["height"] < 40
+    assert box(entry(page, 2).locator(".gist"))["width"] > 60
+    assert box(latest(page))["height"] < 40
 
 
 def test_a_macros_variables_are_asked_for_and_roll_again_with_it(page):
@@ -209,15 +211,14 @@ def test_the_house_rules_are_those_that_the_api_names(page):
     expect(page.get_by_label("Luck")).to_be_checked()
 
 
-def requests_for(page, deed, outcome):
-    """Counts until the page has been quiet for a moment."""
-    page.wait_for_timeout(300)
+def assert_requests(page, count, deed, outcome):
     urls = []
     page.on("request", lambda request: urls.append(request.url))
     deed()
     expect(outcome).to_be_visible()
-    page.wait_for_timeout(300)
-    return len(urls)
+    until(page, lambda: len(urls) >= count)
+    page.wait_for_timeout(300)  # for any that should not come
+    assert len(urls) == count, urls
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", HOME_NETWORK_HOST])
@@ -226,14 +227,15 @@ def test_a_roll_takes_one_request_and_a_character_two(visitor, default_service, 
     page.goto("/", wait_until="networkidle")
     percentile = page.get_by_text("percentile").first
 
-    assert requests_for(page, lambda: roll_dice(page, "1d20"), verdict(page)) == 1
-    assert requests_for(page, lambda: roll_character(page), percentile) == 2
+    assert_requests(page, 1, lambda: roll_dice(page, "1d20"), verdict(page))
+    assert_requests(page, 2, lambda: roll_character(page), percentile)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", HOME_NETWORK_HOST])
 def test_at_a_table_each_takes_one_more_to_wait_on_the_log_again(visitor, default_service, host):
     page, table = visitor(f"http://{host}:{default_service.port}"), Table(default_service.api)
-    table.seat(page, table.add("Fighter"))
+    with page.expect_request(lambda request: "wait=20" in request.url):
+        table.seat(page, table.add("Fighter"))
 
-    assert requests_for(page, lambda: roll_dice(page, "1d20"), entry(page, 1)) == 2
-    assert requests_for(page, lambda: roll_character(page), page.locator(".hero")) == 3
+    assert_requests(page, 2, lambda: roll_dice(page, "1d20"), entry(page, 1))
+    assert_requests(page, 3, lambda: roll_character(page), page.locator(".hero"))

@@ -15,7 +15,9 @@ from tests.web.steps import (
     Table,
     clipboard,
     fill_in,
+    follow,
     form,
+    hold_requests,
     marks,
     open_odds,
     paste,
@@ -119,13 +121,12 @@ def test_no_verdict_stands_under_new_text(page, api):
     page.get_by_label("Receipt", exact=True).press("x")
     expect(verdict(page)).to_have_count(0)
 
-    held = []
-    page.route("**/v1/receipts/verify", lambda route: held.append(route))
+    release = hold_requests(page, "**/v1/receipts/verify")
     fill_in(form(page, "Verify a receipt"), receipt=api.roll()["receipt"])
     with page.expect_request("**/v1/receipts/verify"):
         press(page, "Verify")
     fill_in(form(page, "Verify a receipt"), receipt="something else")
-    held[0].continue_()
+    release()
     expect(form(page, "Verify a receipt")).not_to_have_attribute("aria-busy", "true")
     expect(verdict(page)).to_have_count(0)
 
@@ -166,7 +167,7 @@ def test_a_packed_link_shows_a_deleted_tables_roll_to_anyone(visitor, api):
     expect(verdict(stranger)).to_have_text("Genuine")
     expect(stranger.locator(".score")).to_have_text(scores)
     expect(marks(stranger)).to_contain_text("Fair roll.")
-    stranger.goto(link[:-40])
+    follow(stranger, link[:-40])
     expect(stranger.locator(".seal")).to_contain_text("cut short")
 
 
@@ -256,5 +257,5 @@ def test_a_link_that_is_mistyped_or_cut_short_says_so(page, api):
         (table.link(table.gm)[:-5], "cut short"),
         ("/tabel", "No such page"),
     ):
-        page.goto(link)
+        follow(page, link)
         expect(page.locator(".notice")).to_contain_text(complaint)

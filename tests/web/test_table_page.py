@@ -13,6 +13,7 @@ from tests.web.steps import (
     download,
     entry,
     fill_in,
+    follow,
     form,
     manage,
     marks,
@@ -173,7 +174,7 @@ def test_a_replaced_link_and_a_removed_player_stop_working(visitor, api):
     link = gm.get_by_label("Link for Fighter").input_value()
     expect(player.locator("#stage")).to_contain_text("This link does not work here any more.")
 
-    player.goto(link)
+    follow(player, link)
     expect(player.locator("#connection")).to_have_text("Live")
     manage(gm, "Fighter", "Remove Fighter")
     agree(gm, "Remove player")
@@ -204,7 +205,7 @@ def test_trying_a_players_link_or_a_bad_one_does_not_cost_the_game_master_their_
     other_tab.reload()
     expect(other_tab.locator("#standing")).to_have_text("You are Fighter.")
     for token, complaint in (("gm.wrong", "does not work"), ("gm.cut…", "is damaged")):
-        other_tab.goto(f"/table/{table.id}#token={token}")
+        follow(other_tab, f"/table/{table.id}#token={token}")
         expect(other_tab.locator("#stage")).to_contain_text(complaint)
 
     page.reload()
@@ -269,7 +270,7 @@ def test_the_game_master_is_asked_before_text_is_left_out_of_a_locked_race(page)
     race = "PS 4d6 (never less than 22)"
     fill_in(form(page, "New table"), name="Ogres", lock_rules=True, stat_block=race)
     for answer in ("Cancel", "Go on without it"):
-        page.get_by_role("button", name="Make table").click()
+        press(page, "Make table")
         expect(page.get_by_role("dialog")).to_contain_text("never less than 22")
-        page.get_by_role("button", name=answer).click()
+        agree(page, answer)
     expect(page.locator("#locks")).to_contain_text("Race: PS 4d6")

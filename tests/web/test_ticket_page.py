@@ -11,6 +11,7 @@ from tests.web.steps import (
     ALWAYS_LOW,
     button,
     fill_in,
+    follow,
     form,
     lose_replies,
     marks,
@@ -113,9 +114,9 @@ def test_a_damaged_link_and_an_expired_ticket_say_so(page, api):
     path = f"/ticket/{issue(api, {'notation': '1d6'})['id']}"
     page.goto(path)
     expect(page.locator(".problem")).to_contain_text("lacks the part after its #")
-    page.goto(f"{path}#nonce=non")
+    follow(page, f"{path}#nonce=non")
     expect(page.locator(".problem")).to_contain_text("This link is damaged")
-    page.goto(f"{path}#nonce=nonce")
+    follow(page, f"{path}#nonce=nonce")
     expect(button(page, "Roll this ticket")).to_be_visible()
 
     eventually(lambda: api.get(f"/v1/tickets/{brief['id']}")["status"] == "expired")
