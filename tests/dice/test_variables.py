@@ -88,7 +88,15 @@ d20-@{a}@{bonus} d20-@{a}[x]?{More|+3} d20-@{a}@{bonus}-@{a}@{bonus} d20+@{a}&{t
 ?{Pick|Hurt,d20-@{a}|Well,d20}+3 d20-@{a}?{More|@{bonus}} d20-@{a}[x]@{none}+3"""
 
 
-@pytest.mark.parametrize("notation", [*BLANK_TERMS.split(), "/r d20-@{a}\n/r d6", "d6-@{a} # x"])
+@pytest.mark.parametrize(
+    "notation",
+    [
+        *BLANK_TERMS.split(),
+        *(f"/{command} (@{{a}})d6" for command in ("r", "roll", "gr", "gmroll", "blindroll")),
+        "/r d20-@{a}\n/r d6",
+        "d6-@{a} # x",
+    ],
+)
 def test_a_blank_term_is_zero_wherever_it_stands(notation):
     blank, zero = [
         parse(notation, "roll20", {"a": a, "none": "", "bonus": "+3", "Pick": "Hurt"})

@@ -10,6 +10,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from rollseal.dice.notation.commands import ROLLS
+from rollseal.dice.notation.dialects import ROLL20
 from rollseal.dice.notation.refusal import RefusalError
 from rollseal.errors import InvalidRequestError, TooMuchWorkError
 
@@ -43,7 +45,8 @@ _AFTER_A_TERM = re.compile(
 # In `Sword - @{note}` and `Craft(@{trade})`, a blank is no term.
 _IN_PROSE = re.compile(r"(?i)\b(?!df|adv|dis)[^\W\d]{3,}\s*[-+*/<>]=?\Z")
 _OPENS_A_TERM = re.compile(
-    r"(?i)\[\[\Z|(?:\A|/r|/roll|[-+*/%<>({]|[<>]=|\[\[|\b[0-9]*d|floor|ceil|round|abs)\s*\(\Z"
+    r"(?i)\[\[\Z|(?:\A|[-+*/%<>({]|[<>]=|\[\[|\b[0-9]*d"
+    rf"|/(?:{'|'.join(ROLLS)})|{'|'.join(ROLL20.functions)})\s*\(\Z"
 )
 
 
