@@ -19,8 +19,11 @@ DRY_RUN = {"dryRun": "All", "fieldValidation": "Strict"}
 
 @contextmanager
 def serving(command, log, **env):
+    """Linux shares the processor out by session, and in pytest's an emulated server starves."""
     with log.open("a") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | env)
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, env=os.environ | env, start_new_session=True
+        )
     try:
         yield process
     finally:
@@ -78,7 +81,7 @@ class ApiServer:
         self.options = {"headers": headers, "verify": authority, "timeout": 180}
 
     def is_ready(self):
-        with suppress(requests.ConnectionError):
+        with suppress(requests.ConnectionError, requests.Timeout):
             return self.session.get(f"{self.url}/readyz", **self.options).ok
         return False
 
