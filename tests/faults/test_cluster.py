@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -21,6 +22,15 @@ from tests.support.tables import GameMaster
 def cluster(tmp_path):
     with redis_cluster(tmp_path) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def open_store():
+    """Left open, a store would go on calling its nodes' ports, which later tests may have."""
+    with ExitStack() as opened:
+        yield lambda url, **options: Store(
+            opened.enter_context(closing(RedisBackend(connection_pool(url, **options))))
+        )
 
 
 def a_table_on_each_shard(api):
@@ -101,8 +111,8 @@ def write(store, shard, value=b"1"):
     return store.write([Change(f"test:{tag_on(shard)}", {"": value}, keep_for=60)])
 
 
-def test_a_write_that_waits_for_replicas_or_a_moving_slot_holds_up_no_other(cluster):
-    store = Store(RedisBackend(connection_pool(cluster.url, timeout=30)))
+def test_a_write_that_waits_for_replicas_or_a_moving_slot_holds_up_no_other(cluster, open_store):
+    store = open_store(cluster.url, timeout=30)
     source, target, lagging = cluster.primaries
     group = f"test:{tag_on(0)}"
     write(store, 0)
@@ -124,8 +134,8 @@ def test_a_write_that_waits_for_replicas_or_a_moving_slot_holds_up_no_other(clus
     assert store.read([(group, "")]) == [b"2"]
 
 
-def test_a_shard_that_is_full_or_alone_refuses_only_its_own_writes(cluster, caplog):
-    store = Store(RedisBackend(connection_pool(cluster.url)))
+def test_a_shard_that_is_full_or_alone_refuses_only_its_own_writes(cluster, open_store, caplog):
+    store = open_store(cluster.url)
     for node in cluster.primaries:
         node.client.config_set("maxmemory", 10**9)
     cluster.primaries[0].client.config_set("maxmemory", 1)
@@ -141,10 +151,10 @@ def test_a_shard_that_is_full_or_alone_refuses_only_its_own_writes(cluster, capl
     assert "0 of its replicas confirmed" in caplog.text
 
 
-def test_a_worker_starts_while_the_first_shard_is_down(cluster):
+def test_a_worker_starts_while_the_first_shard_is_down(cluster, open_store):
     for node in cluster.shards[0]:
         node.kill()
-    store = Store(RedisBackend(connection_pool(cluster.shards[1][1].url)))
+    store = open_store(cluster.shards[1][1].url)
 
     assert write(store, 2)
     keys = [(f"test:{tag_on(shard)}", "") for shard in (0, 2)]
