@@ -10,7 +10,8 @@ import pytest
 
 from tests.faults import deeds
 from tests.faults.load import Load, assert_unavailable, is_ready, workers_of
-from tests.support.servers import Service, eventually
+from tests.support.servers import RedisServer, Service, eventually
+from tests.support.tables import GameMaster
 
 # On, and with a window so short that every outage outlasts what a worker has leased.
 RATE_LIMIT = "100000/second"
@@ -118,11 +119,19 @@ def test_an_outage_of_sqlite(tmp_path, fault, cause):
         ride_out(service, fault(service), can_read=True, cause=cause)
 
 
-def test_a_redis_that_rolls_have_filled_fails_readiness_in_every_worker(tmp_path, redis):
-    with Service(tmp_path, workers=2, redis_url=redis.url) as service:
+def test_a_redis_that_rolls_have_filled_fails_readiness_in_every_worker(tmp_path):
+    with (
+        RedisServer(tmp_path / "redis", "--enable-debug-command", "yes") as redis,
+        Service(tmp_path, workers=2, redis_url=redis.url) as service,
+    ):
+        # Or it would make room by shrinking the buffers of idle connections.
+        redis.client.execute_command("DEBUG PAUSE-CRON 1")
+        gm = GameMaster(service.api)
         with Load(service) as load:
             redis.client.config_set("maxmemory", redis.client.info()["used_memory"] + 200_000)
             eventually(lambda: load.refusals >= 50)
+        into_the_last_tenth = {"notation": "2000d1000", "table": gm.table}
+        eventually(lambda: gm.send("POST", "/v1/rolls", into_the_last_tenth).status_code == 503)
 
         assert redis.client.ping()
         assert not any(is_ready(service) for _ in range(20))

@@ -15,7 +15,9 @@ from tests.support.servers import RedisServer, eventually
 
 @pytest.fixture
 def redis(tmp_path):
-    with RedisServer(tmp_path, "--maxmemory", "100000000") as server:
+    with RedisServer(
+        tmp_path, "--maxmemory", "100000000", "--enable-debug-command", "yes"
+    ) as server:
         yield server
 
 
@@ -48,6 +50,21 @@ def test_a_refused_write_ends_readiness_at_once(redis, store, group):
     with pytest.raises(StoreUnavailableError):
         store.write([Change(group, {"": b"1"}, keep_for=60)])
 
+    with pytest.raises(StoreUnavailableError):
+        store.require_writable()
+
+
+def test_room_for_only_a_small_write_is_not_readiness(redis, store, group):
+    small = [Change(group, {"": b"1"}, keep_for=60)]
+    redis.client.execute_command("DEBUG PAUSE-CRON 1")  # which would free idle buffers
+    store.write(small)
+    store.room()
+    redis.client.config_set("maxmemory", 10**9)  # a command's first use takes memory too
+    limit = redis.client.info()["used_memory"] + 30_000
+    redis.client.config_set("maxmemory", limit)
+    eventually(lambda: store.room().size == limit)
+
+    assert store.write(small)
     with pytest.raises(StoreUnavailableError):
         store.require_writable()
 

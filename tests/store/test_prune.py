@@ -12,6 +12,7 @@ from rollseal.store.redis_backend import RedisBackend
 from rollseal.store.redis_url import connection_pool
 from rollseal.store.sqlite_backend import SqliteBackend
 from tests.support.own_store import OwnStore
+from tests.support.servers import eventually
 from tests.support.tables import GameMaster, sha256
 from tests.support.terminal import rollseal
 
@@ -77,4 +78,5 @@ def test_it_cures_a_full_redis(tmp_path):
         assert said.startswith("Would delete 5,000 rolls")
         assert "5,000 rolls" in store_command(own, "status")
         assert store_command(own, "prune", "--older-than", 0).startswith("Deleted 5,000 rolls")
-        assert own.api.roll()
+        # A worker measures the room only once a second.
+        eventually(lambda: own.api.send("POST", "/v1/rolls", {"notation": "d6"}).status_code == 201)
