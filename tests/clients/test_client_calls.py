@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import threading
 
 import pytest
 
@@ -97,6 +98,27 @@ def test_it_works_where_storage_is_blocked(js, ana):
     js.connect()
     js.sit(ana)
     assert [js("seat.roll({ notation: 'd6' })")["sequence"] for _ in range(2)] == [1, 2]
+
+
+def test_an_older_view_of_the_table_does_not_replace_a_newer(js, relay, gm, ana):
+    is_read, may_arrive = threading.Event(), threading.Event()
+
+    def answer_late(request):
+        relay.meddle = None
+        answer = relay.pass_on(request)
+        is_read.set()
+        may_arrive.wait(60)
+        return answer
+
+    js.sit(gm)
+    relay.meddle = answer_late
+    js("void (globalThis.older = seat.refresh())")
+    assert is_read.wait(60)
+    gm.remove(ana)
+    assert js("seat.refresh()")["players"] == []
+    may_arrive.set()
+
+    assert js("older")["players"] == js("seat.table.players") == []
 
 
 @with_web_crypto

@@ -24,6 +24,7 @@ export class Seat {
   #rolls;
   /** @type {Set<number>} */
   #hidden = new Set();
+  #refreshes = { asked: 0, taken: 0 };
 
   /** @param {Parts} parts @param {string} id @param {string} token @param {SeatOptions} options */
   static async take(parts, id, token, options) {
@@ -49,9 +50,13 @@ export class Seat {
     this.#rolls = new FairRolls(this, parts, options);
   }
 
-  /** @returns {Promise<TableView>} */
+  /** Answers can cross, so one to an earlier call does not replace a later one's. */
   async refresh() {
-    return (this.table = await this.#send("GET", ""));
+    const number = ++this.#refreshes.asked;
+    /** @type {TableView} */
+    const table = await this.#send("GET", "");
+    if (number > this.#refreshes.taken) [this.table, this.#refreshes.taken] = [table, number];
+    return this.table;
   }
 
   /**
