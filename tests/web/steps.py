@@ -124,10 +124,10 @@ def lose_replies(page, pattern):
     return answers
 
 
-def hold_requests(page, pattern):
-    """Gives the function that lets the first of them go on."""
+def hold_request(page, pattern):
+    """Holds the next one back. Gives the function that lets it go on."""
     held = []
-    page.route(pattern, lambda route: held.append(route))
+    page.route(pattern, lambda route: route.continue_() if held else held.append(route))
 
     def release():
         until(page, lambda: held)

@@ -17,7 +17,7 @@ from tests.web.steps import (
     fill_in,
     follow,
     form,
-    hold_requests,
+    hold_request,
     marks,
     open_odds,
     paste,
@@ -121,7 +121,7 @@ def test_no_verdict_stands_under_new_text(page, api):
     page.get_by_label("Receipt", exact=True).press("x")
     expect(verdict(page)).to_have_count(0)
 
-    release = hold_requests(page, "**/v1/receipts/verify")
+    release = hold_request(page, "**/v1/receipts/verify")
     fill_in(form(page, "Verify a receipt"), receipt=api.roll()["receipt"])
     with page.expect_request("**/v1/receipts/verify"):
         press(page, "Verify")

@@ -12,7 +12,7 @@ from tests.web.steps import (
     fill_in,
     follow,
     form,
-    hold_requests,
+    hold_request,
     latest,
     lose_replies,
     marks,
@@ -68,7 +68,7 @@ def test_at_a_table_a_lost_roll_is_in_the_log_and_the_next_is_new(page, api):
 
 
 def test_a_player_is_told_to_try_again_only_until_the_log_brings_their_roll(page, api):
-    table, release = Table(api), hold_requests(page, "**/rolls?*wait=20*")
+    table, release = Table(api), hold_request(page, "**/rolls?*wait=20*")
     table.seat(page, table.add("Fighter"))
     lose_replies(page, "**/v1/rolls")
     roll_dice(page, "1d20")

@@ -10,6 +10,7 @@ const AMBIGUOUS = "urn:rollseal:ambiguous-notation";
 
 /** Every page starts here. No error leaves it silent, wherever it comes from. */
 export function start(stage, heading, work) {
+  byId("not-loaded").remove();
   ignoreRepeatedPresses();
   addEventListener("error", ({ error }) => error && warn(messageOf(error)));
   addEventListener("unhandledrejection", ({ reason }) => warn(messageOf(reason)));
@@ -38,12 +39,18 @@ export function warn(text, button) {
   return warning;
 }
 
-/** A form that is on screen before its script comes has its buttons disabled until now. */
+/**
+ * A form that is on screen before its script comes has its buttons disabled until now. `work` gets
+ * the `button`, and `isEdited`, which tells whether the user has gone on typing since the press.
+ */
 export function onSubmit(form, work) {
   for (const button of form.querySelectorAll("button")) button.disabled = false;
+  let edits = 0;
+  form.addEventListener("input", () => edits++);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    run(form, () => work(event.submitter));
+    const before = edits;
+    run(form, () => work({ button: event.submitter, isEdited: () => edits > before }));
   });
   form.querySelector("[enterkeyhint=go]")?.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

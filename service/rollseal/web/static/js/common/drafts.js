@@ -6,13 +6,20 @@ import { shorten } from "./words.js";
 
 const propertyOf = ({ type }) => (type === "checkbox" ? "checked" : "value");
 
+/** Fields can be typed in before the script or the rule sets come. */
+function isUntouched(control) {
+  if (control.options) return control.selectedIndex <= 0;
+  const { type, checked, defaultChecked, value, defaultValue } = control;
+  return type === "checkbox" ? checked === defaultChecked : value === defaultValue;
+}
+
 /** `place` keeps one seat's draft from another's. */
 export function keepDraft(form, place) {
   const draft = draftOf(`${place}.${form.id}`);
   // In the form's order, since a rule set brings its own switches.
   for (const [name, value] of draft.get() ?? []) {
     const control = form.elements.namedItem(name);
-    if (control) setValue(control, value);
+    if (control && isUntouched(control)) setValue(control, value);
   }
   const save = () => {
     const controls = [...form.querySelectorAll(":is(input, select, textarea)[name]")];
@@ -21,7 +28,7 @@ export function keepDraft(form, place) {
   };
   form.addEventListener("input", save);
   form.addEventListener("change", save);
-  nameWhatIsSet(form);
+  save();
 }
 
 /** As if it had been typed. */

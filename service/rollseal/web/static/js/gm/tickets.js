@@ -22,8 +22,9 @@ export function offerTicket(form, readRules) {
   });
 
   let nonce = newSecret(); // it lasts until it is used, so that a retry is the same request
-  onSubmit(form, async () => {
+  onSubmit(form, async ({ isEdited }) => {
     const unseenField = kind.value === "dice" && (await variables.ask());
+    if (isEdited()) return;
     if (unseenField) return unseenField.focus();
     const body = {
       request: dice.hidden ? readRules() : { ...diceIn(form), variables: variables.values },

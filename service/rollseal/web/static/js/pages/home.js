@@ -32,11 +32,11 @@ async function viewOf(roll, isFresh) {
 
 async function show(roll) {
   rollOfThisTab.set(roll.id);
-  const view = await stage(viewOf(roll, !roll.late));
-  if (roll.kind !== "roll") return focusOn(view);
+  const view = viewOf(roll, !roll.late);
+  if (roll.kind !== "roll") return stage(view, focusOn);
   // The focus stays in the form, so that Enter rolls again.
+  await stage(view, bringIntoView);
   announce(`Rolled ${summaryOf(roll)}.`);
-  bringIntoView(view);
 }
 
 async function oddsView(request) {
@@ -46,14 +46,16 @@ async function oddsView(request) {
 }
 
 async function send(form, path, request, button) {
-  if (button?.name === "odds") focusOn(await stage(oddsView(request)));
+  if (button?.name === "odds") await stage(oddsView(request), focusOn);
   else await show(await storeAnew(path, { ...request, ...labelsIn(form) }));
 }
 
 async function showAgain(id) {
   try {
-    focusOn(await stage(storedView(id, { onRoll: show })));
-    rollOfThisTab.set(id);
+    await stage(storedView(id, { onRoll: show }), (shown) => {
+      focusOn(shown);
+      rollOfThisTab.set(id);
+    });
   } catch (problem) {
     warn(messageOf(problem));
   }
@@ -74,7 +76,7 @@ await start(byId("stage"), "The rule sets did not load", async () => {
   listHistory(showAgain);
   const readRules = rulesIn(character, await loadRules());
   keepDraft(character, "home");
-  onSubmit(character, (button) => send(character, "/v1/characters", readRules(), button));
+  onSubmit(character, ({ button }) => send(character, "/v1/characters", readRules(), button));
   const keys = service.keys().catch(() => {}); // now, so that the first roll need not wait
   await Promise.all([keys, adoptRecentRolls(), showLast(resumed)]);
 });

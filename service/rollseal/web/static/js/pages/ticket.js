@@ -24,10 +24,11 @@ async function read(id) {
   return { ticket, roll: next || roll };
 }
 
-function show({ ticket, roll }) {
+function show({ ticket, roll }, onShown) {
   shown = { ticket, roll };
-  const onRoll = async (next) => focusOn(await show({ ticket, roll: next }));
-  return stage(roll ? rollView(roll, { ticket: ticket.ticket, onRoll }) : unrolled(ticket, onRoll));
+  const onRoll = (next) => show({ ticket, roll: next }, focusOn);
+  const view = roll ? rollView(roll, { ticket: ticket.ticket, onRoll }) : unrolled(ticket, onRoll);
+  return stage(view, onShown);
 }
 
 async function unrolled(ticket, onRoll) {

@@ -11,5 +11,6 @@ await start(byId("stage"), "This roll cannot be shown", async () => {
   const packed = location.hash.slice(1);
   if (!packed) return;
   byId("paste").before(byId("stage"));
-  focusOn(await stage(resume().then(() => pastedView(packed))));
+  const view = resume().then(() => pastedView(packed));
+  await stage(view, focusOn);
 });

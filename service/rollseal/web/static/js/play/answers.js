@@ -35,12 +35,15 @@ export async function storeAnew(path, body) {
 /** Sends again what got no answer, with the same key. Gives those that are answered now. */
 export async function resume(isWanted = ({ path }) => !isForPlayer(path)) {
   const wanted = service.unanswered().filter(isWanted);
-  const areSafe = await Promise.all(wanted.map(isSafeToSend));
-  const keys = wanted.filter((_, index) => areSafe[index]).map(({ key }) => key);
-  const outcomes = await service.resume(({ key }) => keys.includes(key));
-  const answered = outcomes.filter(({ answer }) => answer);
-  if (answered.length) await loadRules().catch(() => {}); // without them, names are plainer
-  answered.forEach(keep);
+  if (wanted.length) await loadRules().catch(() => {}); // without them, names are plainer
+  const answered = [];
+  for (const write of wanted) {
+    if (!(await isSafeToSend(write))) continue;
+    const [outcome] = await service.resume(({ key }) => key === write.key);
+    if (!outcome?.answer) continue;
+    keep(outcome); // before any other wait, as the client has now forgotten the request
+    answered.push(outcome);
+  }
   return answered;
 }
 

@@ -27,7 +27,7 @@ export class DiceBox {
     const last = this.#earlier.all().toSorted((a, b) => b.used - a.used)[0];
     this.#variables.recall(last?.variables);
     keepDraft(form, place);
-    onSubmit(form, (button) => this.#submit(send, button));
+    onSubmit(form, (press) => this.#submit(send, press));
     this.#listEarlier();
     // What is scrolled into view must stop short of the box.
     new ResizeObserver(() =>
@@ -35,16 +35,17 @@ export class DiceBox {
     ).observe(form);
   }
 
-  async #submit(send, button) {
+  async #submit(send, { button, isEdited }) {
     const isRepeating = this.#isRepeating;
     this.#isRepeating = false;
     const unseenField = await this.#variables.ask();
+    if (isEdited()) return;
     if (unseenField && !isRepeating) return unseenField.focus();
     const request = { ...diceIn(this.#form), variables: this.#variables.values };
     const hidden = this.#form.elements.namedItem("hidden")?.checked;
     await send(request, button);
     // Left open, the options would cover most of a phone. Their summary names those that are set.
-    if (isBoxOnTop()) this.#form.querySelector(".more").open = false;
+    if (isBoxOnTop() && !isEdited()) this.#form.querySelector(".more").open = false;
     this.#remember({ ...request, hidden });
   }
 

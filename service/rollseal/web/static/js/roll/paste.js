@@ -15,7 +15,7 @@ export function offerVerifying() {
   form.addEventListener("input", () => stage(null)); // an old verdict must not stand by new text
   onSubmit(form, async () => {
     await stage(null);
-    focusOn(await stage(pastedView(receipt.value, unlessBlank(ticket))));
+    await stage(pastedView(receipt.value, unlessBlank(ticket)), focusOn);
   });
 }
 

@@ -10,11 +10,14 @@ const WATCH_SECONDS = 3;
 
 let latest;
 
-/** Shows `view`, a promise, unless something else is staged before it comes. */
-export async function stage(view) {
+/**
+ * Shows `view`, a promise, unless something else is staged before it comes. Only if it is shown
+ * does `onShown` get the stage.
+ */
+export async function stage(view, onShown = () => {}) {
   latest = view;
   const ready = await view;
-  return latest === view ? fill(byId("stage"), ready) : byId("stage");
+  if (latest === view) onShown(fill(byId("stage"), ready));
 }
 
 export const isStageUnused = () => latest === undefined;

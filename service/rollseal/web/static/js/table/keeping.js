@@ -39,11 +39,11 @@ function offerAddingRace(seat, refresh) {
   race.nameAs("");
   fill(form, race.element, el("div.buttons", el("button", "Add race")), outcome);
   byId("races").hidden = false;
-  onSubmit(form, async () => {
+  onSubmit(form, async ({ isEdited }) => {
     const body = { name: race.name(), ...race.dice() };
     const { races } = await store(`/v1/tables/${seat.table}/races`, body, seat.token);
     const { reading } = races[body.name] ?? Object.values(races).at(-1);
-    form.reset();
+    if (!isEdited()) form.reset();
     const added = el("p.hint", "Players can now choose ", el("bdi", body.name), ".");
     fill(outcome, added, reading && markList(readingMarks(reading)));
     await refresh();

@@ -18,7 +18,7 @@ export class Seating {
   constructor(seat, refresh, onLink) {
     [this.#seat, this.#refresh, this.#onLink] = [seat, refresh, onLink];
     const form = byId("add-player");
-    onSubmit(form, () => this.#add(form));
+    onSubmit(form, (press) => this.#add(form, press));
     resume(({ path, token }) => token === seat.token && isForPlayer(path)).then((late) => {
       for (const { answer } of late) this.#showLink(answer);
     });
@@ -45,11 +45,11 @@ export class Seating {
     announce(`The link for ${player.name} is ready.`);
   }
 
-  async #add(form) {
+  async #add(form, { isEdited }) {
     this.#showLink(
       await store(this.#path(), { name: byId("player-name").value }, this.#seat.token),
     );
-    form.reset();
+    if (!isEdited()) form.reset();
     await this.#refresh();
   }
 
