@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import signal
 from pathlib import Path
 from uuid import uuid4
@@ -52,14 +51,18 @@ def test_metrics_and_workers_outlive_a_cleared_scratch_folder(tmp_path):
     def rolls_counted():
         return sum(each.value for each in samples(service) if each.name == "rollseal_rolls_total")
 
+    def clear_scratch():
+        """In one step: deleting file by file fails if a worker makes one anew meanwhile."""
+        [scratch] = tmp_path.glob("rollseal-*")
+        scratch.rename(tmp_path / f"cleared-{uuid4()}")
+
     with Service(tmp_path, workers=2) as service:
         master = service.process.pid
         for clearing in range(3):
-            [scratch] = tmp_path.glob("rollseal-*")
-            shutil.rmtree(scratch)
+            clear_scratch()
             assert rolls_counted() == 0
             if clearing == 1:
-                shutil.rmtree(scratch)
+                clear_scratch()
                 for worker in Path(f"/proc/{master}/task/{master}/children").read_text().split():
                     os.kill(int(worker), signal.SIGKILL)
             for _ in range(10):

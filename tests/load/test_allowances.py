@@ -179,9 +179,11 @@ def test_a_store_that_fills_within_a_second_still_keeps_room_for_tables(tmp_path
 
 
 def test_as_the_store_fills_running_tables_are_the_last_to_stop(redis, replicas, keyed):
-    def fill_to(share):
-        while (missing := int(ROOM * share) - redis.client.info("memory")["used_memory"]) > 100_000:
+    def is_refused_when_filled_to(share, caller):
+        """Tops it up each time, as Redis frees its buffers when it sees fit."""
+        while (missing := int(ROOM * share) - redis.used()) > 100_000:
             redis.client.set(f"ballast{uuid4()}", bytes(min(missing // 2, 2**20 - 100)))
+        return status(caller) == 503
 
     def status(caller):
         return caller.send("POST", "/v1/rolls", {"notation": "1d6"}).status_code
@@ -190,13 +192,11 @@ def test_as_the_store_fills_running_tables_are_the_last_to_stop(redis, replicas,
     gm = GameMaster(keyless)
     ann = gm.seat("Ann")
     try:
-        fill_to(0.93)
-        eventually(lambda: status(keyless) == 503)
+        eventually(lambda: is_refused_when_filled_to(0.93, keyless))
         assert "nearly full" in keyless.post("/v1/tables", {"name": "North"}, 503)["detail"]
         assert status(with_key) == 201
 
-        fill_to(0.99)
-        eventually(lambda: status(with_key) == 503)
+        eventually(lambda: is_refused_when_filled_to(0.99, with_key))
         counters = set(redis.client.keys("*requests:*"))
         newcomer = Caller(replicas[1], ann.token)
         assert len({newcomer.roll(table=ann.table)["id"] for _ in range(25)}) == 25

@@ -71,7 +71,7 @@ def test_it_cures_a_full_redis(tmp_path):
     with OwnStore(tmp_path, on_redis=True) as own:
         for _ in range(5):
             own.api.post("/v1/batch", {"requests": [{"notation": "3d6"}] * 1000})
-        own.redis.client.config_set("maxmemory", own.redis.client.info()["used_memory"] - 600_000)
+        own.redis.client.config_set("maxmemory", own.redis.used() - 600_000)
         own.api.roll(expect=503)
 
         said = store_command(own, "prune", "--older-than", 0, "--dry-run")

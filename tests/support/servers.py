@@ -88,6 +88,11 @@ class RedisServer(Process):
     def answers(self):
         return self.client.ping()
 
+    def used(self):
+        """What counts against `maxmemory`: not the writes that wait for a busy disk."""
+        memory = self.client.info("memory")
+        return memory["used_memory"] - memory["mem_not_counted_for_evict"]
+
 
 class Service(Process):
     """`rollseal serve`. Services that share a folder share their keys, and their SQLite file."""
