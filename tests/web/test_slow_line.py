@@ -156,11 +156,11 @@ def test_a_late_answer_leaves_the_next_players_name(page, api):
     expect(name).to_have_value("")
 
 
-def test_a_page_whose_script_is_lost_says_so(page):
+def test_a_page_whose_script_does_not_come_says_so(page):
     notice = page.get_by_text("This page has not finished loading.")
-    hold_request(page, "**/play/box.js")
+    release = hold_request(page, "**/play/box.js")
     page.goto("/", wait_until="commit")
     expect(notice).to_be_visible()
 
-    page.reload()
+    release()
     expect(notice).to_have_count(0)
